@@ -8,7 +8,7 @@ from result_files import HOSTILE, gw, provenance, repeated, run, write
 
 from solvers_pkg.cli import main
 
-FORMAT_1 = Path(__file__).with_name("baseline_format_1.json")
+FORMAT_1 = Path(__file__).with_name("stored") / "made_up_baseline_format_1.json"
 
 
 @pytest.fixture
