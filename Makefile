@@ -17,7 +17,7 @@ install: .venv/installed
 	$*/bin/pip install -q -c ci/constraints.txt -e ".[$(EXTRAS)]"
 	touch $@
 
-# benchopt would write beside an existing file, not over it.
+# A run would keep the earlier file under another name.
 $(QUICK): outputs/%.parquet: install
 	mkdir -p outputs && rm -f $@
 	$(BIN)/benchopt run benchmark_$* --config benchmark_$*/presets/quick.yml --output $@ > outputs/$*.log
@@ -34,7 +34,7 @@ lint: install
 	$(BIN)/mypy
 
 test: lint
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist loadfile
 	$(BIN)/python ci/regress.py gate
 
 test-all: test .venv-all/installed

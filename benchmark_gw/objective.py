@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 
 from solvers_pkg.bench.digests import arrays_digest
-from solvers_pkg.bench.gw import arrays, plan_scores
+from solvers_pkg.bench.gw import arrays, plan_scores, reference_loss
 from solvers_pkg.bench.objective import BenchObjective
 from solvers_pkg.bench.outcomes import Iterate
 from solvers_pkg.data.instance import GWInstance
@@ -19,7 +19,8 @@ class Objective(BenchObjective):
     """
 
     name = "GW"
-    # Seconds of solver time for each run; "auto" grows with the instance.
+    # For each run: seconds of solver time, or a count such as "50 iterations".
+    # "auto" is a time that grows with the instance.
     parameters = {"budget": ["auto"]}
 
     def set_data(self, instance: GWInstance) -> None:
@@ -31,6 +32,7 @@ class Objective(BenchObjective):
             columns={
                 "target_kind": "loss",
                 "start_loss": product_loss(*arrays(instance)),
+                "reference": reference_loss(instance),
                 "instance": arrays_digest(arrays(instance)),
                 "thumbnail": "",
             },

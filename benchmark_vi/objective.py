@@ -1,12 +1,13 @@
 import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from solvers_pkg.bench.digests import arrays_digest
-from solvers_pkg.bench.objective import BenchObjective, positive_number
+from solvers_pkg.bench.budget import positive_number
+from solvers_pkg.bench.objective import BenchObjective
 from solvers_pkg.bench.outcomes import Iterate
-from solvers_pkg.bench.vi import VITask
+from solvers_pkg.bench.vi import VITask, instance_digest, lower_bound
 from solvers_pkg.vi import ElasticNetSVM
 
 
@@ -18,21 +19,21 @@ class Objective(BenchObjective):
     """
 
     name = "VI"
-    # A run ends at a gap of tol, or after budget seconds of solver time.
-    # The "auto" budget grows with the instance.
+    work_unit = "passes"
+    # A run ends at a gap of tol, or on its budget: seconds of solver time, or a count
+    # such as "200 passes". "auto" is a time that grows with the instance.
     parameters = {"tol": [1e-6], "budget": ["auto"]}
 
     def set_data(self, problem: type, arguments: dict[str, Any]) -> None:
         self.problem = problem(**arguments)
         self.target = positive_number("tol", self.tol)
         self.is_svm = issubclass(problem, ElasticNetSVM)
-        values = [arguments[name] for name in sorted(arguments)]
-        entries = sum(np.size(value) for value in values)
+        entries = sum(np.size(value) for value in arguments.values())
         self.set_task(
             VITask(problem, arguments, self.target),
             columns={
                 "target_kind": "primal" if self.is_svm else "gap",
-                "instance": arrays_digest(values),
+                "instance": instance_digest(self.problem, arguments),
                 "gap": math.nan,
             },
             auto_budget=0.5 + 2e-5 * entries,
@@ -41,12 +42,17 @@ class Objective(BenchObjective):
 
     def score(self, iterate: Iterate, last: bool) -> dict[str, Any]:
         scores = dict(self.problem.scores(iterate.point))
-        if not iterate.has_dual:
-            scores |= {"gap": math.nan, "lower_bound": math.nan}
+        if self.is_svm and not iterate.has_dual:
+            scores |= {"gap": math.nan, "lower_bound": self.own_bound}
         return scores | {"value": scores["primal" if self.is_svm else "gap"]}
 
-    def on_target(self, scores: dict[str, Any]) -> bool | None:
-        return None if math.isnan(scores["gap"]) else scores["gap"] <= self.target
+    @cached_property
+    def own_bound(self) -> float:
+        return lower_bound(self.problem, self.target, self.limits.usual_seconds)
+
+    def on_target(self, scores: dict[str, Any]) -> bool:
+        least = scores["lower_bound"] if self.is_svm else 0.0
+        return scores["value"] - least <= self.target
 
     def get_one_result(self) -> dict[str, Any]:
         return {"iterate": Iterate(self.problem.initial_point()), "status": "budget"}

@@ -1,162 +1,154 @@
 """Measure the gate: false alarms on unchanged code, and planted faults caught.
 
-Run it as `python -m ci.gate_trials` on an idle machine. Trials take the benchmarks in
-turn, and every other pair has another core busy. They share this process, which saves
-the imports, and each is one run where `regress.py against` takes the faster of two.
+Run it as `python -m ci.gate_trials` on an idle machine; it takes about half an hour.
+Each trial is one `benchopt run` and one `vigw check`, in new processes, against one
+baseline made at the start. Every other trial has all cores busy.
 """
 
 import argparse
-import io
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager, nullcontext, redirect_stdout
-from dataclasses import replace
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
-from typing import Any
-from unittest.mock import patch
+from typing import NamedTuple
 
-from ci.regress import ONE_THREAD, REFERENCES, ROOT, benchopt_arguments
+import pandas as pd
 
-VICTIMS = {"gw": "iPG[variant=tuned]", "vi": "ADUCA[variant=tuned]"}
-# Each fault, and the kind of regression that the gate must name for it.
-FAULTS = {
-    "slowdown": "time",
-    "inaccuracy": "score",
-    "raise": "failure",
-    "nan": "failure",
+from ci.regress import BENCHMARKS, ROOT, run_preset
+
+# A solver as the presets name it, and its file. The first of each is the victim.
+SOLVERS = {
+    "gw": {"iPG[variant=tuned]": "ipg.py", "POT-CG": "pot_cg.py"},
+    "vi": {"ADUCA[variant=tuned]": "aduca.py", "Prox-SDCA": "prox_sdca.py"},
 }
-SLOWDOWN = 1.5
+_REPETITIONS = {"gw": 5, "vi": 3}
 
 
-def slowed(solve: Any, record: Any) -> Any:
-    """Solve, and spin after each iteration for half of the time that it took."""
-    spun = 0.0
+class Case(NamedTuple):
+    """A fault of `ci.faults`, and the word with which the gate must report it."""
 
-    def spin() -> None:
-        nonlocal spun
-        worked = record.clock.read() - spun
-        while (now := record.clock.read()) < SLOWDOWN * worked:
-            pass
-        spun = now - worked
-
-    def slow_record(snapshot: Any) -> bool:
-        spin()
-        return record(snapshot)
-
-    result = solve(slow_record)
-    spin()
-    return result
+    fault: str
+    verdict: str
+    benchmarks: tuple[str, ...] = BENCHMARKS
+    #: How many of `SOLVERS` run, how many of those the baseline holds, and which suffer.
+    run: int = 1
+    known: int = 1
+    victims: slice = slice(1)
 
 
-def spoiled(iterate: Any, task: Any, fault: str) -> Any:
-    """The iterate as NaN, or moved back to the start: by 10% for GW, 1% for a VI."""
-    if fault == "nan":
-        return replace(iterate, point=iterate.point * float("nan"))
-    if hasattr(task, "C1"):
-        start, share = task.p[:, None] * task.q, 0.1
-    else:
-        start, share = task.problem(**task.arguments).initial_point(), 0.01
-    return replace(iterate, point=(1 - share) * iterate.point + share * start)
+CASES = {
+    "slowdown": Case("1.5 times slower", "TIME"),
+    "inaccuracy": Case("1% back to the start", "SCORE"),
+    "exception": Case("exception", "FAILURE"),
+    "nan": Case("NaN", "FAILURE"),
+    "scaled-plan": Case("times n", "FEASIBILITY", ("gw",)),
+    "negative-plan": Case("negative entries", "FEASIBILITY", ("gw",)),
+    "zeros-sometimes": Case("zeros in 2 of 5", "SCORE", ("gw",)),
+    "blurred-plan": Case("2% back to the start", "SCORE", ("gw",)),
+    "slow-sometimes": Case("200 times slower in 2 of 5", "TIME", ("gw",)),
+    "all-slow": Case("10 times slower", "TIME", run=2, known=2, victims=slice(2)),
+    "lone-slow": Case("21 times slower", "TIME"),
+    "new-crash": Case("exception", "FAILURE", run=2, victims=slice(1, 2)),
+}
 
 
 @contextmanager
-def planted(fault: str, victim: str) -> Iterator[None]:
-    from solvers_pkg.bench.solver import BenchSolver
-
-    set_objective = BenchSolver.set_objective
-
-    def set_objective_and_plant(solver: Any, task: Any, limits: Any) -> None:
-        set_objective(solver, task, limits)
-
-        def solve(record: Any) -> Any:
-            return type(solver).solve(solver, record)
-
-        def faulty(record: Any) -> Any:
-            if fault == "raise":
-                raise RuntimeError("planted fault")
-            if fault == "slowdown":
-                return slowed(solve, record)
-            return spoiled(solve(record), task, fault)
-
-        if str(solver) == victim:
-            solver.solve = faulty
-
-    with patch.object(BenchSolver, "set_objective", set_objective_and_plant):
+def busy_cores(n: int) -> Iterator[None]:
+    with ExitStack() as stack:
+        for _ in range(n):
+            spinner = subprocess.Popen([sys.executable, "-c", "while True: pass"])
+            stack.enter_context(spinner)
+            stack.callback(spinner.kill)
         yield
 
 
-@contextmanager
-def busy_core() -> Iterator[None]:
-    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as process:
-        try:
-            yield
-        finally:
-            process.kill()
+class Trials:
+    """A copy of the source tree, in which faults are planted, and its baselines."""
+
+    def __init__(self, scratch: Path) -> None:
+        self.tree, self._serial = scratch, count()
+        ignored = shutil.ignore_patterns("outputs", "__cache__")
+        for folder in "solvers_pkg", "ci", *(f"benchmark_{b}" for b in BENCHMARKS):
+            shutil.copytree(ROOT / folder, scratch / folder, ignore=ignored)
+        self._before = {name: pd.read_parquet(self._run(name)) for name in BENCHMARKS}
+
+    def unchanged(self, name: str) -> tuple[bool, str]:
+        """Whether the whole preset passes, and the verdict."""
+        done = self._check(self._before[name], self._run(name))
+        return done.returncode == 0, done.stdout + done.stderr
+
+    def planted(self, name: str, case: Case) -> tuple[bool, str]:
+        """Whether the gate fails and names the fault in each victim, and the verdict."""
+        solvers, repetitions = list(SOLVERS[name]), _REPETITIONS[name]
+        victims = solvers[case.victims]
+        with ExitStack() as stack:
+            for victim in victims:
+                file = self.tree / f"benchmark_{name}/solvers" / SOLVERS[name][victim]
+                source = file.read_text()
+                stack.callback(file.write_text, source)
+                fault = f"from ci.faults import plant\nplant(Solver, {case.fault!r})\n"
+                file.write_text(source + fault)
+            selection = [f"--solver={solver}" for solver in solvers[: case.run]]
+            results = self._run(name, *selection, f"--n-repetitions={repetitions}")
+        before = self._before[name]
+        known = before.solver_name.isin(solvers[: case.known])
+        done = self._check(before[known & (before.idx_rep < repetitions)], results)
+        named = all(f"{case.verdict}  solver {v}," in done.stdout for v in victims)
+        return done.returncode == 1 and named, done.stdout + done.stderr
+
+    def _run(self, name: str, *options: str) -> str:
+        output = self.tree / f"{next(self._serial)}.parquet"
+        return run_preset(self.tree, name, output, *options)
+
+    def _check(
+        self, before: pd.DataFrame, results: str
+    ) -> subprocess.CompletedProcess[str]:
+        before.to_parquet(self.tree / "before.parquet")
+        vigw = str(Path(sys.executable).with_name("vigw"))
+        command = [vigw, "check", "--baseline=baseline.json"]
+        update = [*command, "before.parquet", "--update"]
+        subprocess.run(update, cwd=self.tree, check=True, capture_output=True)
+        return subprocess.run(
+            [*command, results], cwd=self.tree, capture_output=True, text=True
+        )
 
 
-def run_trials(scratch: Path, names: list[str], reruns: int, per_fault: int) -> bool:
-    # NumPy must load after main has set the thread counts.
-    from benchopt.cli.main import run as benchopt_run
-
-    from solvers_pkg.results.baseline import make_baseline
-    from solvers_pkg.results.check import check
-    from solvers_pkg.results.runs import Results, read_results
-
-    serial = count()
-
-    def run(name: str, *options: str) -> Results:
-        output = scratch / f"{next(serial)}.parquet"
-        arguments = [*benchopt_arguments(name, output), *options]
-        with chdir(ROOT), redirect_stdout(io.StringIO()):
-            try:
-                benchopt_run.main(arguments, standalone_mode=False)
-            except SystemExit as end:
-                if end.code:
-                    raise
-        return read_results([output])
-
-    baselines = {name: make_baseline(run(name)) for name in names}
-    perfect = True
-    for fault, total in [("unchanged", reruns), *((f, per_fault) for f in FAULTS)]:
-        right = 0
-        for trial in range(total):
-            name = names[trial % len(names)]
-            busy = trial // len(names) % 2 == 1
-            victim = VICTIMS[name]
-            # Only a judgement of time needs the other solvers' runs.
-            options = [] if fault in ("unchanged", "slowdown") else ["-s", victim]
-            with (
-                busy_core() if busy else nullcontext(),
-                planted(fault, victim) if fault in FAULTS else nullcontext(),
-            ):
-                results = run(name, *options)
-            found = check(results, baselines[name], REFERENCES[name]).regressions
-            named = {(regression.what, regression.solver) for regression in found}
-            if (FAULTS[fault], victim) in named if fault in FAULTS else not found:
-                right += 1
-            else:
-                found = [r for r in found if not options or r.solver == victim]
-                print(f"  wrong: {fault}, {name}, {busy=}: {found or 'nothing found'}")
-        outcome = "caught" if fault in FAULTS else "raised no alarm"
-        print(f"{fault}: {right} of {total} {outcome}", flush=True)
-        perfect &= right == total
-    return perfect
+def run_case(trials: Trials, label: str, total: int) -> bool:
+    case, right = CASES.get(label), 0
+    names = case.benchmarks if case else BENCHMARKS
+    for trial in range(total):
+        name, busy = names[trial // 2 % len(names)], trial % 2 == 1
+        with busy_cores((os.cpu_count() or 1) if busy else 0):
+            ok, verdict = trials.planted(name, case) if case else trials.unchanged(name)
+        right += ok
+        if not ok:
+            print(f"  wrong: {label}, {name}, {busy=}:\n{verdict}")
+    outcome = "caught" if case else "raised no alarm"
+    print(f"{label}: {right} of {total} {outcome}", flush=True)
+    return right == total
 
 
 def main() -> int:
+    labels = ["unchanged", *CASES]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--reruns", type=int, default=20)
     parser.add_argument("--per-fault", type=int, default=10)
-    parser.add_argument("--only", choices=list(VICTIMS), help="one benchmark")
+    parser.add_argument(
+        "--only", choices=labels, action="append", help="may be repeated"
+    )
     args = parser.parse_args()
-    os.environ.update(ONE_THREAD)
-    names = [args.only] if args.only else list(VICTIMS)
     with tempfile.TemporaryDirectory() as scratch:
-        return 0 if run_trials(Path(scratch), names, args.reruns, args.per_fault) else 1
+        trials = Trials(Path(scratch))
+        outcomes = [
+            run_case(trials, label, args.per_fault if label in CASES else args.reruns)
+            for label in args.only or labels
+        ]
+    return 0 if all(outcomes) else 1
 
 
 if __name__ == "__main__":

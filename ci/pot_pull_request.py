@@ -6,11 +6,14 @@ from string import Template
 
 from tabulate import tabulate
 
-from solvers_pkg.results.leaderboard import Standings, build_report
-from solvers_pkg.results.ranking import median_and_spread
-from solvers_pkg.results.runs import read_results
-from solvers_pkg.results.tables import number, provenance_lines, seconds, short_name
-from solvers_pkg.results.text import escape_markdown
+from solvers_pkg.results.figures import number, seconds
+from solvers_pkg.results.names import short_name
+from solvers_pkg.results.rank.leaderboard import build_report
+from solvers_pkg.results.rank.ranking import median_and_spread
+from solvers_pkg.results.rank.standings import Standings
+from solvers_pkg.results.read.parquet import read_results
+from solvers_pkg.results.render.tables import provenance_lines
+from solvers_pkg.results.render.text import escape_markdown
 
 # Each row's label, and a pattern for its solver's name in benchopt.
 SOLVERS = {

@@ -11,9 +11,8 @@ from pathlib import Path
 from solvers_pkg.cli import main as vigw
 
 ROOT = Path(__file__).resolve().parents[1]
-# Peers, whose speed no change to this project can alter.
-REFERENCES = {"gw": ["POT-CG", "SciPy-FAQ"], "vi": ["LIBLINEAR", "HiGHS"]}
-# A single thread keeps its speed when another core is busy.
+BENCHMARKS = "gw", "vi"
+# Whatever the caller has set, and whatever a base commit's default is.
 ONE_THREAD = {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")
 }
@@ -23,16 +22,11 @@ class RunError(Exception):
     """A command that the comparison needs has failed."""
 
 
-def benchopt_arguments(name: str, output: Path) -> list[str]:
-    """The arguments of `benchopt run`, from the root of a source tree."""
-    preset = f"ci/regression/{name}.yml"
-    return [f"benchmark_{name}", "--config", preset, "--output", str(output)]
-
-
-def run_preset(tree: Path, name: str, output: Path) -> str:
+def run_preset(tree: Path, name: str, output: Path, *options: str) -> str:
     """Run a preset with the code of `tree`, whatever is installed."""
-    command = [sys.executable, "-m", "benchopt", "run"]
-    _call([*command, *benchopt_arguments(name, output)], tree)
+    command = [sys.executable, "-m", "benchopt", "run", f"benchmark_{name}"]
+    command += ["--config", f"ci/regression/{name}.yml", "--output", str(output)]
+    _call([*command, *options], tree)
     return str(output)
 
 
@@ -41,7 +35,7 @@ def gate(scratch: Path, update: bool) -> int:
     with ThreadPoolExecutor() as pool:
         runs = {
             name: pool.submit(run_preset, ROOT, name, scratch / f"{name}.parquet")
-            for name in REFERENCES
+            for name in BENCHMARKS
         }
     options = ["--no-time", *(["--update"] if update else [])]
     return max(
@@ -57,7 +51,7 @@ def against(scratch: Path, base: str, rounds: int) -> int:
     _call(["git", "archive", "--output", archive, "--end-of-options", base], ROOT)
     _call(["tar", "-xf", archive], tree)
     statuses = []
-    for name, references in REFERENCES.items():
+    for name in BENCHMARKS:
         if not (tree / f"ci/regression/{name}.yml").exists():
             raise RunError(f"{base} has no ci/regression/{name}.yml")
         old, new = [], []
@@ -65,10 +59,9 @@ def against(scratch: Path, base: str, rounds: int) -> int:
             old.append(run_preset(tree, name, scratch / f"{name}-base-{i}.parquet"))
             new.append(run_preset(ROOT, name, scratch / f"{name}-head-{i}.parquet"))
         baseline = scratch / f"{name}.json"
-        options = [f"--reference={solver}" for solver in references]
         statuses.append(
             vigw(["check", *old, "--baseline", str(baseline), "--update"])
-            or _check(name, [*new, *options], baseline)
+            or _check(name, new, baseline)
         )
     return max(statuses)
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from solvers_pkg.results import DEFAULT_TAU
+from solvers_pkg.results import RANKINGS
 
 
 class _Parser(argparse.ArgumentParser):
@@ -55,14 +55,29 @@ def _parser() -> argparse.ArgumentParser:
     report.add_argument(
         "--tau",
         type=positive_number,
-        default=DEFAULT_TAU,
         help="GW target: this share of the way from the best loss back to that of "
-        "the product plan (default %(default)s)",
+        "the product plan (default: 2%% over the best loss)",
     )
     report.add_argument(
         "--tol",
         type=positive_number,
         help="VI target: this error (default: the tol of the run's objective)",
+    )
+    report.add_argument(
+        "--rank-by",
+        choices=RANKINGS,
+        default="time",
+        metavar="COLUMN",
+        help="time (default), work, error, score (each data set's own), or one of "
+        + ", ".join(RANKINGS[4:]),
+    )
+    report.add_argument(
+        "--best-of",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="show the values of this parameter, or all of this solver's, as one row, "
+        "at the best for each data set; may be repeated",
     )
     report.add_argument(
         "--mix-machines",
@@ -96,12 +111,21 @@ def _parser() -> argparse.ArgumentParser:
         default=[],
         metavar="SOLVER",
         help="judge times as ratios to this solver's; may be repeated "
-        "(default: to all the other solvers')",
+        "(default: to a built-in workload's)",
     )
     check.add_argument(
         "--markdown", type=Path, metavar="FILE", help="write the verdict as Markdown"
     )
     check.set_defaults(run=_check)
+
+    history = commands.add_parser(
+        "history", help="follow time and quality over many commits' results"
+    )
+    history.add_argument("results", type=Path, nargs="+", metavar="RESULTS.parquet")
+    history.add_argument(
+        "--html", type=Path, metavar="FILE", help="write one self-contained page"
+    )
+    history.set_defaults(run=_history)
 
     patch = commands.add_parser("pot-patch", help="add iPG to a POT source tree")
     patch.add_argument("checkout", type=Path, metavar="POT_CHECKOUT")
@@ -127,15 +151,20 @@ def _init(args: argparse.Namespace) -> int:
 
 def _report(args: argparse.Namespace) -> int:
     from solvers_pkg.output import write_atomically
-    from solvers_pkg.results import export, text
-    from solvers_pkg.results.leaderboard import build_report
-    from solvers_pkg.results.runs import read_results
+    from solvers_pkg.results.rank.leaderboard import build_report
+    from solvers_pkg.results.read.parquet import read_results
+    from solvers_pkg.results.render import export, text
 
     if args.picture and args.picture.suffix.lower() not in (".png", ".svg"):
         raise ValueError(f"{args.picture}: the picture's name must end in .png or .svg")
     _spare_results(args.html, args.markdown, args.csv, args.json)
     report = build_report(
-        read_results(args.results), args.tau, args.tol, args.mix_machines
+        read_results(args.results),
+        args.tau,
+        args.tol,
+        args.mix_machines,
+        args.rank_by,
+        args.best_of,
     )
     for path, render in [
         (args.markdown, text.report_markdown),
@@ -145,11 +174,11 @@ def _report(args: argparse.Namespace) -> int:
         if path:
             write_atomically(path, render(report))
     if args.html:
-        from solvers_pkg.results.page import report_html
+        from solvers_pkg.results.render.page import report_html
 
         write_atomically(args.html, report_html(report))
     if args.picture:
-        from solvers_pkg.results.picture import report_picture
+        from solvers_pkg.results.render.picture import report_picture
 
         write_atomically(
             args.picture, report_picture(report, args.picture.suffix[1:].lower())
@@ -160,15 +189,17 @@ def _report(args: argparse.Namespace) -> int:
 
 def _check(args: argparse.Namespace) -> int:
     from solvers_pkg.output import write_atomically
-    from solvers_pkg.results.baseline import read_baseline, update_baseline
-    from solvers_pkg.results.check import check
-    from solvers_pkg.results.runs import read_results
-    from solvers_pkg.results.verdict import verdict_markdown, verdict_text
+    from solvers_pkg.results.gate.baseline_file import read_baseline, update_baseline
+    from solvers_pkg.results.gate.check import check
+    from solvers_pkg.results.read.parquet import read_results
+    from solvers_pkg.results.render.text import printable
+    from solvers_pkg.results.render.verdict import verdict_markdown, verdict_text
 
     _spare_results(args.markdown)
     results = read_results(args.results)
     if args.update:
-        _say(update_baseline(args.baseline, results, with_time=not args.no_time))
+        lines = update_baseline(args.baseline, results, with_time=not args.no_time)
+        _say("\n".join(map(printable, lines)))
         return 0
     verdict = check(
         results, read_baseline(args.baseline), args.reference, not args.no_time
@@ -177,6 +208,20 @@ def _check(args: argparse.Namespace) -> int:
         write_atomically(args.markdown, verdict_markdown(verdict))
     _say(verdict_text(verdict))
     return 1 if verdict.regressions else 0
+
+
+def _history(args: argparse.Namespace) -> int:
+    from solvers_pkg.output import write_atomically
+    from solvers_pkg.results.history.series import build_history
+    from solvers_pkg.results.read.parquet import read_results
+    from solvers_pkg.results.render.history import history_html, history_text
+
+    _spare_results(args.html)
+    history = build_history(read_results(args.results))
+    if args.html:
+        write_atomically(args.html, history_html(history))
+    _say(history_text(history))
+    return 0
 
 
 def _pot_patch(args: argparse.Namespace) -> int:

@@ -7,11 +7,16 @@ _FOLDERS = ("benchmark_gw", "benchmark_vi")
 _GENERATED = {"outputs", "__cache__", "__pycache__"}
 
 
-def copy_benchmarks(destination: Path) -> str:
-    """Add the files that `destination` lacks, touch no other, and say what was done."""
+def benchmarks_root() -> Path:
+    """The folder that holds the benchmarks as they are shipped."""
     # A wheel carries the folders inside the package; a checkout has them beside it.
     packaged = _PACKAGE / "benchmarks"
-    root = packaged if packaged.is_dir() else _PACKAGE.parent
+    return packaged if packaged.is_dir() else _PACKAGE.parent
+
+
+def copy_benchmarks(destination: Path) -> str:
+    """Add the files that `destination` lacks, touch no other, and say what was done."""
+    root = benchmarks_root()
     copied, kept = 0, []
     for folder in _FOLDERS:
         if not (root / folder).is_dir():

@@ -9,6 +9,23 @@ from pathlib import Path
 import pandas as pd
 
 ROOT = Path(__file__).parents[1]
+TINY = "-d", "simulated[n=12]"
+
+
+def scripted(*scripts):
+    return "-s", f"{ROOT}/tests/bench/scripted_solver.py[script=[{','.join(scripts)}]]"
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    command = ["git", *identity, *arguments]
+    return subprocess.check_output(command, cwd=folder, text=True).strip()
+
+
+def commit_all(folder):
+    git(folder, "add", ".")
+    git(folder, "commit", "--allow-empty", "-m", "Change")
+    return git(folder, "rev-parse", "HEAD")
 
 
 def copy_from_root(name, folder):
@@ -43,9 +60,11 @@ def run(benchmark, *arguments, **variables):
         benchmark.parent, "run", benchmark, *arguments, *options, **variables
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    return pd.read_parquet(output).rename(
-        columns=lambda c: c.removeprefix("objective_")
-    )
+    return read_rows(output)
+
+
+def read_rows(path):
+    return pd.read_parquet(path).rename(columns=lambda c: c.removeprefix("objective_"))
 
 
 def last_rows(rows):

@@ -39,6 +39,7 @@ def run(
     rep=0,
     kind="gap",
     status="converged",
+    reason="",
     origin=None,
     **metrics,
 ):
@@ -64,6 +65,7 @@ def run(
     ]
     rows[-1] |= {
         "objective_status": status,
+        "objective_reason": reason,
         "objective_provenance": origin or provenance(),
     }
     if status in ("failed", "diverged", "skipped"):
@@ -88,3 +90,13 @@ def gw(solver, seconds=1.0, final=2.0, **options):
 def write(path, rows):
     pd.DataFrame(rows).to_parquet(path)
     return str(path)
+
+
+def entries(document, board=0, dataset=0):
+    """The rows of one table in the JSON of `vigw report`, by solver."""
+    rows = document["boards"][board]["datasets"][dataset]["solvers"]
+    return {row["solver"]: row for row in rows}
+
+
+def with_columns(rows, **columns):
+    return [row | columns for row in rows]

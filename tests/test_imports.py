@@ -1,25 +1,31 @@
 """Imports point one way, as docs/architecture.md says."""
 
 import ast
+import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 import pytest
 from benchopt_runs import ROOT
 
-SHARED = {"devices", "jit", "memory", "output"}
+SHARED = {"devices", "jit", "memory", "output", "scaffold"}
+
+
+def file_imports(file):
+    package = ".".join(file.relative_to(ROOT).parent.parts)
+    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
 def imports(folder):
     for file in (ROOT / "solvers_pkg" / folder).rglob("*.py"):
-        package = ".".join(file.relative_to(ROOT).parent.parts)
-        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                module = resolve_name("." * node.level + (node.module or ""), package)
-                yield from (f"{module}.{alias.name}" for alias in node.names)
+        yield from file_imports(file)
 
 
 @pytest.mark.parametrize(
@@ -54,3 +60,24 @@ def test_importing_the_solvers_stays_light():
     program = "import sys, solvers_pkg.gw, solvers_pkg.vi; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"numba", "ot", "pandas", "benchopt", "sklearn"} & set(loaded)
+
+
+def test_one_file_holds_every_use_of_benchopts_private_names():
+    private = re.compile(
+        r"from benchopt\.|import benchopt\.|\._(parameters|module_filename|run_context"
+        r"|set_dataset|set_objective|get_state|benchmark_dir)\b"
+    )
+    folders = "solvers_pkg", "benchmark_gw", "benchmark_vi", "ci"
+    files = [file for folder in folders for file in (ROOT / folder).rglob("*.py")]
+    users = [file.name for file in files if private.search(file.read_text("utf-8"))]
+    assert users == ["benchopt_private.py"]
+
+
+@pytest.mark.parametrize("folder", ["bench", "results"])
+def test_no_modules_import_each_other_in_a_circle(folder):
+    graph = {}
+    for file in (ROOT / "solvers_pkg" / folder).rglob("*.py"):
+        names = list(file_imports(file))
+        module = ".".join(file.relative_to(ROOT).with_suffix("").parts)
+        graph[module] = {*names, *(name.rpartition(".")[0] for name in names)}
+    assert list(TopologicalSorter(graph).static_order())

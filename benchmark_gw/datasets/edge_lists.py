@@ -30,4 +30,4 @@ class Dataset(BenchDataset):
         if not self.files() or self.path1 is None:
             return {"skip_reason": "set path1 and path2 to two edge lists"}
         seed = self.get_seed(use_repetition=True)
-        return {"instance": edge_list_pair(seed=seed, **self._parameters)}
+        return {"instance": edge_list_pair(seed=seed, **self.settings)}

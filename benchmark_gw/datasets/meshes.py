@@ -25,7 +25,7 @@ class Dataset(BenchDataset):
     test_parameters = {"n": [20]}
 
     def files(self) -> list[Path]:
-        name = self._parameters["name"]
+        name = self.settings["name"]
         paths = [existing_file(p) for p in (self.path1, self.path2) if p is not None]
         check_exclusive(name=name, paths=paths or None)
         return paths if name is None else mesh_files(name)

@@ -16,8 +16,8 @@ class Dataset(BenchDataset):
     parameters = {"name": ["planted"], "degree_power": [0.5]}
 
     def files(self) -> list[Path]:
-        return partition_files(self._parameters["name"])
+        return partition_files(self.settings["name"])
 
     def get_data(self) -> dict[str, Any]:
         seed = self.get_seed(use_repetition=True)
-        return {"instance": partition(seed=seed, **self._parameters)}
+        return {"instance": partition(seed=seed, **self.settings)}

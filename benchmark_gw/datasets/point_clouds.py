@@ -13,4 +13,4 @@ class Dataset(BenchDataset):
 
     def get_data(self) -> dict[str, Any]:
         seed = self.get_seed(use_repetition=True)
-        return {"instance": point_clouds(seed=seed, **self._parameters)}
+        return {"instance": point_clouds(seed=seed, **self.settings)}

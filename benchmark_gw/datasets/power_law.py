@@ -22,4 +22,4 @@ class Dataset(BenchDataset):
 
     def get_data(self) -> dict[str, Any]:
         seed = self.get_seed(use_repetition=True)
-        return {"instance": power_law_graphs(seed=seed, **self._parameters)}
+        return {"instance": power_law_graphs(seed=seed, **self.settings)}

@@ -16,7 +16,7 @@ class Dataset(BenchDataset):
     parameters = {"name": [None], "path": [None]}
 
     def files(self) -> list[Path]:
-        name = self._parameters["name"]
+        name = self.settings["name"]
         check_exclusive(name=name, path=self.path)
         if name is not None:
             return qaplib_files(name)

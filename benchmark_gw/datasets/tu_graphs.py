@@ -23,7 +23,7 @@ class Dataset(BenchDataset):
     }
 
     def files(self) -> list[Path]:
-        name = self._parameters["name"]
+        name = self.settings["name"]
         check_exclusive(name=name, path=self.path)
         folder = self.path if name is None else tu_folder(name)
         return [] if folder is None else tu_files(folder)

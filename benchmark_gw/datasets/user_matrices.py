@@ -38,4 +38,4 @@ class Dataset(BenchDataset):
         if not self.files() or self.path1 is None:
             return {"skip_reason": "set path1 and path2 to two matrices or point sets"}
         seed = self.get_seed(use_repetition=True)
-        return {"instance": user_matrices(seed=seed, **self._parameters)}
+        return {"instance": user_matrices(seed=seed, **self.settings)}

@@ -1,4 +1,4 @@
-from solvers_pkg.results.benchopt_plots import LeaderboardPlot
+from solvers_pkg.results.render.benchopt_plots import LeaderboardPlot
 
 
 class Plot(LeaderboardPlot):

@@ -1,6 +1,5 @@
 from pkgutil import resolve_name
 
-from solvers_pkg.bench.digests import package_digest
 from solvers_pkg.bench.gw import arrays
 from solvers_pkg.bench.outcomes import Iterate, Skip
 from solvers_pkg.bench.peers.function import call_like_pot
@@ -22,8 +21,8 @@ class Solver(RerunSolver):
     unnamed = {"fused": False}
     test_config = {"target": "ot.gromov:gromov_wasserstein"}
 
-    def cache_key(self) -> str:
-        return package_digest(self.target.partition(":")[0].partition(".")[0])
+    def named_modules(self) -> list[str]:
+        return [self.target.partition(":")[0]]
 
     def check(self) -> None:
         if self.fused != (self.task.M is not None):

@@ -1,4 +1,4 @@
-from solvers_pkg.bench.gw import run_ipg
+from solvers_pkg.bench.gw import call_ipg, run_ipg
 from solvers_pkg.bench.outcomes import Iterate
 from solvers_pkg.bench.recorder import Recorder
 from solvers_pkg.bench.solver import BenchSolver
@@ -14,12 +14,11 @@ class Solver(BenchSolver):
     name = "iPG"
     parameters = {"variant": ["tuned", "paper"], "n_starts": [1], "backend": ["auto"]}
 
-    def solve(self, record: Recorder) -> Iterate:
-        return run_ipg(
-            self.task,
-            record,
-            variant=self.variant,
-            n_starts=self.n_starts,
-            seed=self.get_seed(use_repetition=True),
-            backend=self.backend,
+    def solve(self, record: Recorder) -> Iterate | None:
+        options = self.options() | {"seed": self.get_seed(use_repetition=True)}
+        if self.n_starts == 1:
+            return run_ipg(self.task, record, **options)
+        # As for every solver with several starts, each row is timed over all of them.
+        return self.call_repeatedly(
+            lambda cap: call_ipg(self.task, max_iter=cap, **options), record
         )

@@ -1,5 +1,5 @@
+from solvers_pkg.bench.budget import positive_number
 from solvers_pkg.bench.gw import arrays
-from solvers_pkg.bench.objective import positive_number
 from solvers_pkg.bench.outcomes import Iterate
 from solvers_pkg.bench.peers.ott_jax import compile_ott, ott_entropic
 from solvers_pkg.bench.solver import RerunSolver
@@ -15,16 +15,16 @@ class Solver(RerunSolver):
     name = "ott-jax"
     parameters = {"epsilon": [1e-2]}
     requires = {"ott": "ott"}
+    requirements = ["pip::ott-jax>=0.5"]
 
     def efforts(self) -> list[int]:
         # Few caps, as each takes seconds to compile. 50 is the library's default.
         return [5, 50]
 
-    def rehearse(self) -> None:
+    def compile(self) -> None:
         task = self.task
         for cap in self.efforts():
             compile_ott(len(task.p), len(task.q), task.M is not None, cap)
-        super().rehearse()
 
     def attempt(self, effort: int) -> Iterate:
         epsilon = positive_number("epsilon", self.epsilon)

@@ -19,7 +19,7 @@ class Dataset(BenchDataset):
     parameters = {"name": [None], "path": [None], "l1": [1e-4], "l2": [1e-4]}
 
     def files(self) -> list[Path]:
-        name = self._parameters["name"]
+        name = self.settings["name"]
         check_exclusive(name=name, path=self.path)
         if name is not None:
             return [libsvm_file(name)]

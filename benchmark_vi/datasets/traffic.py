@@ -28,7 +28,7 @@ class Dataset(BenchDataset):
     test_parameters = {"side": [3]}
 
     def files(self) -> list[Path]:
-        name = self._parameters["name"]
+        name = self.settings["name"]
         check_together(net=self.net, trips=self.trips)
         check_exclusive(name=name, net=self.net)
         if name is not None:
@@ -40,7 +40,7 @@ class Dataset(BenchDataset):
             network = read_tntp(*files)
         else:
             network = grid_network(self.side, self.get_seed(use_repetition=True))
-        toll, distance = published_weights(self._parameters["name"])
+        toll, distance = published_weights(self.settings["name"])
         arguments = network.arguments(
             toll if self.toll_weight is None else self.toll_weight,
             distance if self.distance_weight is None else self.distance_weight,

@@ -12,6 +12,7 @@ class Solver(RerunSolver):
 
     name = "AequilibraE"
     requires = {"aequilibrae": "traffic"}
+    requirements = ["pip::aequilibrae>=2.0"]
     test_config = {"dataset": {"name": "traffic"}}
 
     def check(self) -> None:

@@ -15,6 +15,7 @@ class Solver(RerunSolver):
 
     name = "Clarabel"
     requires = {"clarabel": "peers"}
+    requirements = ["pip::clarabel>=0.10"]
 
     def check(self) -> None:
         self.task.require(ElasticNetSVM)
@@ -28,6 +29,6 @@ class Solver(RerunSolver):
 
     def attempt(self, effort: float) -> Iterate:
         found = clarabel_svm(
-            **self.task.arguments, tol=effort, seconds=self.limits.budget
+            **self.task.arguments, tol=effort, seconds=self.limits.own_time_limit
         )
         return replace(found, converged=False)

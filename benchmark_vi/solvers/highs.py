@@ -14,6 +14,7 @@ class Solver(BenchSolver):
     name = "HiGHS"
     parameters = {"method": ["ipm", "simplex"]}
     requires = {"highspy": "peers"}
+    requirements = ["pip::highspy>=1.10"]
     test_config = {"dataset": {"name": "game"}}
 
     def check(self) -> None:
@@ -23,6 +24,5 @@ class Solver(BenchSolver):
         """Nothing to compile, and no short call to make."""
 
     def solve(self, record: Recorder) -> Iterate:
-        return highs_game(
-            **self.task.arguments, method=self.method, seconds=self.limits.budget
-        )
+        seconds = self.limits.own_time_limit
+        return highs_game(**self.task.arguments, method=self.method, seconds=seconds)

@@ -4,6 +4,6 @@
 backend: submitit
 # A solver without a callback may take five times the budget.
 slurm_time: "01:30:00"
-slurm_cpus_per_task: 2
+slurm_cpus_per_task: 1
 slurm_mem: 16G
 slurm_array_parallelism: 32

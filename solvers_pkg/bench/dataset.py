@@ -4,11 +4,11 @@ from pathlib import Path
 
 from benchopt import BaseDataset
 
-from solvers_pkg.bench.cache import CacheKeyed
+from solvers_pkg.bench.benchopt_private import Component
 from solvers_pkg.bench.digests import files_digest
 
 
-class BenchDataset(CacheKeyed, BaseDataset):
+class BenchDataset(Component, BaseDataset):
     """A data set whose cached results go stale when one of its files changes."""
 
     def files(self) -> list[Path]:

@@ -1,6 +1,7 @@
 """Digests of files, of this package's source and of an instance's arrays."""
 
 import hashlib
+import os
 from collections.abc import Iterable
 from functools import cache
 from importlib.util import find_spec
@@ -11,6 +12,21 @@ import numpy as np
 from scipy import sparse
 
 PACKAGE = Path(__file__).parents[1]
+#: The modules that our solvers and the peers run on, and their distributions.
+LIBRARIES = {
+    "benchopt": "benchopt",
+    "numpy": "numpy",
+    "scipy": "scipy",
+    "numba": "numba",
+    "ot": "pot",
+    "sklearn": "scikit-learn",
+    "clarabel": "clarabel",
+    "highspy": "highspy",
+    "aequilibrae": "aequilibrae",
+    "ott": "ott-jax",
+    "jax": "jax",
+    "cupy": "cupy",
+}
 _LENGTH = 16
 
 
@@ -38,14 +54,35 @@ def source_digest() -> str:
     return files_digest(sorted([*PACKAGE.glob("*.py"), *nested]))
 
 
-def package_digest(name: str) -> str:
-    """Digest of a top-level module's or package's source, without importing it."""
-    spec = find_spec(name)
+@cache
+def libraries_digest() -> str:
+    """Digest of where the libraries' files lie, and of when they were last changed.
+
+    A version number would miss an edit to a fork of POT.
+    """
+    stamps = [
+        (str(path), path.stat().st_mtime_ns)
+        for name in LIBRARIES
+        for path in module_files(name, (".py", ".so", ".pyd"))
+    ]
+    return hashlib.sha256(repr(stamps).encode()).hexdigest()[:_LENGTH]
+
+
+def module_files(name: str, suffixes: tuple[str, ...] = (".py",)) -> list[Path]:
+    """The files of a top-level module or package, outermost first; it is not imported."""
+    spec = find_spec(name) if name else None
     if spec is None:
-        return ""
-    if folders := spec.submodule_search_locations:
-        return files_digest(sorted(p for f in folders for p in Path(f).rglob("*.py")))
-    return files_digest([Path(str(spec.origin))] if spec.has_location else [])
+        return []
+    if spec.submodule_search_locations is None:
+        return [Path(str(spec.origin)).resolve()] if spec.has_location else []
+    files = [
+        Path(folder, file)
+        for root in spec.submodule_search_locations
+        for folder, _, names in os.walk(Path(root).resolve())
+        for file in names
+        if file.endswith(suffixes)
+    ]
+    return sorted(files, key=lambda path: (len(path.parts), str(path)))
 
 
 def arrays_digest(values: Iterable[Any]) -> str:

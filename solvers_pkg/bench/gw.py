@@ -1,11 +1,12 @@
 """What benchmark_gw's files share: calling iPG and POT, and the scores of a row."""
 
+import math
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy.sparse.linalg import svds
 
-from solvers_pkg.bench.objective import positive_number
+from solvers_pkg.bench.budget import positive_number
 from solvers_pkg.bench.outcomes import Iterate
 from solvers_pkg.bench.peers.pot import entropic
 from solvers_pkg.bench.recorder import UNLIMITED, Recorder
@@ -41,17 +42,19 @@ def arrays(task: GWInstance) -> tuple[Any, ...]:
     return task.C1, task.C2, task.p, task.q, task.M, task.alpha
 
 
+def call_ipg(task: GWInstance, **options: Any) -> Iterate:
+    C1, C2, p, q, M, alpha = arrays(task)
+    result = ipg(C1, C2, p, q, M=M, alpha=alpha, **options)
+    return Iterate(result.plan, result.n_iter, result.converged)
+
+
 def run_ipg(task: GWInstance, record: Recorder, **options: Any) -> Iterate:
     """Run iPG, reporting each iteration to `record`."""
 
     def callback(progress: Any) -> bool:
         return record(lambda: Iterate(progress.plan(), progress.n_iter))
 
-    C1, C2, p, q, M, alpha = arrays(task)
-    result = ipg(
-        C1, C2, p, q, M=M, alpha=alpha, max_iter=UNLIMITED, callback=callback, **options
-    )
-    return Iterate(result.plan, result.n_iter, result.converged)
+    return call_ipg(task, max_iter=UNLIMITED, callback=callback, **options)
 
 
 def literal_step(task: GWInstance) -> float:
@@ -59,13 +62,29 @@ def literal_step(task: GWInstance) -> float:
     return 1 / (1.01 * 2 * _spectral_norm(task.C1) * _spectral_norm(task.C2) or 1.0)
 
 
+def reference_loss(instance: GWInstance) -> float:
+    """The least loss that the data set vouches for; NaN if it knows of none."""
+    C1, C2, p, q, M, alpha = arrays(instance)
+    known = instance.truth.get("best_loss", math.nan)
+    if (plan := quality.true_plan(instance.truth, p, q)) is None:
+        return float(known)
+    true_loss = scoring.loss(C1, C2, scoring.rounded(plan, p, q), M, alpha)
+    return float(np.fmin(known, true_loss))
+
+
 def plan_scores(instance: GWInstance, raw: Any, last: bool) -> dict[str, Any]:
     """The loss of the plan once rounded onto the polytope and, if `last`, all else."""
     C1, C2, p, q, M, alpha = arrays(instance)
+    if raw.shape != (len(p), len(q)):
+        raise ValueError(f"the plan must be {len(p)} x {len(q)}, not {raw.shape}")
     plan = scoring.rounded(raw, p, q)
     value = scoring.loss(C1, C2, plan, M, alpha)
-    infeasible = scoring.violation(raw, p, q) > _INFEASIBLE
-    scores: dict[str, Any] = {"value": value, "infeasible": float(infeasible)}
+    violation = scoring.violation(raw, p, q) / p.sum()
+    scores: dict[str, Any] = {
+        "value": value,
+        "violation": violation,
+        "infeasible": float(violation > _INFEASIBLE),
+    }
     if not last:
         return scores
     if len(p) * len(q) <= _LARGEST_FW_GAP:

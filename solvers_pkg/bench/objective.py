@@ -1,55 +1,56 @@
 """The base class of both objectives: what every result row holds."""
 
-import json
 import math
 from abc import abstractmethod
-from numbers import Real
-from typing import Any
+from typing import Any, ClassVar
 
-import click
 import numpy as np
-from benchopt import BaseObjective
-from benchopt.config import DEBUG, RAISE_ON_ERROR
 from scipy import sparse
 
-from solvers_pkg.bench.cache import CacheKeyed
-from solvers_pkg.bench.digests import source_digest
+from solvers_pkg.bench.benchopt_private import ObjectiveHooks, adopt
+from solvers_pkg.bench.budget import parse_limits
+from solvers_pkg.bench.digests import libraries_digest, source_digest
 from solvers_pkg.bench.outcomes import Iterate
-from solvers_pkg.bench.provenance import provenance, remember_invocation, versions
-from solvers_pkg.bench.recorder import Limits
-from solvers_pkg.bench.threads import thread_count
+from solvers_pkg.bench.provenance import provenance
 
-_LONGEST_AUTO_BUDGET = 100.0
+#: Columns that verdicts rest on. A solver's detail of such a name becomes `solver_<name>`.
+RESERVED = {
+    *("value", "work", "status", "reason", "cut_off", "provenance", "instance", "name"),
+    *("target_kind", "start_loss", "reference", "gap", "primal", "lower_bound"),
+    *("budget", "max_work", "cpu_time", "waited", "workload_time", "thumbnail"),
+    *("infeasible", "violation", "feasibility", "raw_loss", "fw_gap", "sparsity"),
+    *(
+        "accuracy",
+        "ami",
+        "foscttm",
+        "label_transfer",
+        "correspondence_error",
+        "qap_gap",
+    ),
+}
 
 
-class BenchObjective(CacheKeyed, BaseObjective):
-    """Scores iterates and decides a run's status.
+class BenchObjective(ObjectiveHooks):
+    """Scores iterates, on a copy of the instance that no solver sees, and sets statuses.
 
     A subclass has the parameter `budget`, and its `set_data` calls `set_task`.
     """
 
     min_benchopt_version = "1.10"
     budget: float | str
+    #: What an iterate's `work` counts.
+    work_unit: ClassVar[str] = "iterations"
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        remember_invocation()
+        adopt()
 
     def cache_key(self) -> str:
-        return json.dumps([source_digest(), versions(), thread_count()])
+        return source_digest() + libraries_digest()
 
     def skip(self, **data: Any) -> tuple[bool, str | None]:
         """A data set with nothing to load says why, in place of its data."""
         return "skip_reason" in data, data.get("skip_reason")
-
-    def _set_dataset(self, dataset: Any) -> tuple[bool, str | None]:
-        # benchopt would answer a bad file or parameter with a traceback.
-        try:
-            return super()._set_dataset(dataset)
-        except (ValueError, OSError) as error:
-            if DEBUG or RAISE_ON_ERROR:
-                raise
-            raise click.ClickException(f"{dataset.name}: {error}") from error
 
     def set_task(
         self,
@@ -60,17 +61,17 @@ class BenchObjective(CacheKeyed, BaseObjective):
     ) -> None:
         """Declare the instance.
 
-        Solvers see `task` and nothing else. Every row starts from `columns`.
+        Solvers get a copy of `task` and nothing else. Every row starts from `columns`.
         `scoring_seconds` is a rough estimate of the cost of scoring one iterate.
         """
-        budget = min(auto_budget, _LONGEST_AUTO_BUDGET)
-        if self.budget != "auto":
-            budget = positive_number("budget", self.budget)
-        self._task, self._columns = task, columns
-        self._limits = Limits(budget, scoring_seconds)
+        self.limits = parse_limits(
+            self.budget, self.work_unit, auto_budget, scoring_seconds
+        )
+        self._task = task
+        self._columns = columns | {"max_work": self.limits.max_work}
 
     def get_objective(self) -> dict[str, Any]:
-        return {"task": self._task, "limits": self._limits}
+        return {"task": self._task, "limits": self.limits}
 
     @abstractmethod
     def score(self, iterate: Iterate, last: bool) -> dict[str, Any]:
@@ -81,7 +82,12 @@ class BenchObjective(CacheKeyed, BaseObjective):
         return None
 
     def evaluate_result(
-        self, iterate: Iterate | None, status: str, reason: str = ""
+        self,
+        iterate: Iterate | None,
+        status: str,
+        reason: str = "",
+        cut_off: bool = False,
+        threads: int = 1,
     ) -> dict[str, Any]:
         row = {"value": math.nan, "work": math.nan, **self._columns}
         if iterate is not None:
@@ -92,25 +98,25 @@ class BenchObjective(CacheKeyed, BaseObjective):
             if not math.isfinite(scores.get("value", math.nan)):
                 status, reason = "diverged", "the iterate or its score is not finite"
             else:
-                row |= {**iterate.details, **scores, "work": float(iterate.work)}
+                row |= {**_details(iterate), **scores, "work": float(iterate.work)}
                 reached = self.on_target(scores)
                 if reached:
                     status, reason = "converged", ""
                 elif reached is not None and status == "converged":
                     status, reason = "budget", "the solver stopped short of the target"
-        origin = "" if status == "running" else provenance()
-        return row | {"status": status, "reason": reason, "provenance": origin}
+        return row | {
+            "status": status,
+            "reason": reason,
+            "cut_off": float(cut_off and status == "budget"),
+            "provenance": "" if status == "running" else provenance(threads),
+        }
 
 
-def positive_number(name: str, value: Any) -> float:
-    """A parameter as a float. YAML hands over `1e-6`, and benchopt `inf`, as text."""
-    try:
-        number = float(value) if isinstance(value, Real | str) else math.nan
-    except ValueError:
-        number = math.nan
-    if not number > 0:
-        raise ValueError(f"{name} must be a positive number, not {value!r}")
-    return number
+def _details(iterate: Iterate) -> dict[str, float]:
+    return {
+        f"solver_{name}" if name in RESERVED else name: value
+        for name, value in iterate.details.items()
+    }
 
 
 def _is_finite(point: Any) -> bool:

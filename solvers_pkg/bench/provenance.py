@@ -1,50 +1,23 @@
-"""Where a result came from: code, libraries, machine and command."""
+"""Where a result came from: our code, the libraries and the machine."""
 
 import hashlib
 import json
-import os
 import platform
-import shlex
-import shutil
-import subprocess
-import sys
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
-from pathlib import Path
 from typing import Any
 
-import click
 import psutil
-from benchopt.benchmark import get_running_benchmark
-from benchopt.utils.sys_info import get_sys_info
+import scipy.linalg  # noqa: F401 (loads its BLAS, so that every run lists the same ones)
+from llvmlite import binding as llvm
 from threadpoolctl import threadpool_info
 
-from solvers_pkg.bench.digests import PACKAGE, source_digest
-from solvers_pkg.bench.threads import thread_count
+from solvers_pkg.bench.benchopt_private import system_info
+from solvers_pkg.bench.digests import LIBRARIES, PACKAGE, source_digest
+from solvers_pkg.bench.user_code import commit_of
 
-_INVOCATION = "VIGW_INVOCATION"
-_DISTRIBUTIONS = (
-    *("vigw-bench", "benchopt", "numpy", "scipy", "numba", "pot", "scikit-learn"),
-    *("clarabel", "highspy", "aequilibrae", "ott-jax", "jax"),
-    *("cupy", "cupy-cuda12x", "cupy-cuda13x"),
-)
-
-
-def remember_invocation() -> None:
-    """Note the command and its cache setting in the environment, for the workers.
-
-    Call it while benchopt first loads the objective: later it forgets `--no-cache`.
-    """
-    is_front = click.get_current_context(silent=True) is not None
-    if is_front or _INVOCATION not in os.environ:
-        benchmark = get_running_benchmark()
-        os.environ[_INVOCATION] = json.dumps(
-            {
-                "command": shlex.join([Path(sys.argv[0]).name, *sys.argv[1:]]),
-                "cached": benchmark is None or not benchmark.no_cache,
-            }
-        )
+_DISTRIBUTIONS = "vigw-bench", *LIBRARIES.values(), "cupy-cuda12x", "cupy-cuda13x"
 
 
 @cache
@@ -57,35 +30,42 @@ def versions() -> dict[str, str]:
     return found
 
 
-def provenance() -> str:
-    """The JSON that the last row of every run carries."""
-    return json.dumps(
-        {**_installation(), "threads": thread_count()}
-        | json.loads(os.environ[_INVOCATION])
-    )
+def provenance(threads: int) -> str:
+    """The JSON that the last row of every run carries; the `Session` adds to it."""
+    return json.dumps(_installation() | {"threads": threads})
 
 
 @cache
 def _installation() -> dict[str, Any]:
     machine = _machine()
-    blas = {
-        f"{pool['internal_api']} {pool['version']}"
-        for pool in threadpool_info()
-        if pool["user_api"] == "blas"
-    }
+    pools = [pool for pool in threadpool_info() if pool["user_api"] == "blas"]
+    blas = {f"{pool['internal_api']} {pool['version']}" for pool in pools}
+    # What decides how sums are rounded. Unlike CPUs can share a name in a cloud.
+    arithmetic = [
+        llvm.get_host_cpu_name(),
+        llvm.get_host_cpu_features().flatten(),
+        machine["system"],
+        machine.get("gpu"),
+        sorted(blas | {str(pool.get("architecture")) for pool in pools}),
+        [versions()[name] for name in ("numpy", "scipy", "numba")],
+    ]
+    # An installed copy may lie inside somebody else's repository.
+    is_checkout = (PACKAGE.parent / ".git").exists()
     return {
-        "commit": _commit(),
+        "commit": "",
+        **(commit_of(PACKAGE / "__init__.py") if is_checkout else {}),
         "source_digest": source_digest(),
         "versions": versions(),
         "blas": ", ".join(sorted(blas)),
         "machine": machine,
         # No host name: identical nodes of a cluster count as one machine.
-        "machine_id": hashlib.sha256(json.dumps(machine).encode()).hexdigest()[:12],
+        "machine_id": _short_digest(machine),
+        "arithmetic_id": _short_digest(arithmetic),
     }
 
 
 def _machine() -> dict[str, Any]:
-    info = get_sys_info()
+    info = system_info()
     machine = {
         "cpu": info["system-processor"] or platform.machine(),
         "cores": psutil.cpu_count(),
@@ -95,12 +75,5 @@ def _machine() -> dict[str, Any]:
     return machine | ({"gpu": info["version-cuda"]} if info["version-cuda"] else {})
 
 
-def _commit() -> str:
-    # An installed copy may lie inside somebody else's repository.
-    if not (PACKAGE.parent / ".git").exists() or not shutil.which("git"):
-        return ""
-    command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
-    described = subprocess.run(
-        command, cwd=PACKAGE.parent, capture_output=True, text=True, check=False
-    )
-    return described.stdout.strip()
+def _short_digest(facts: Any) -> str:
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]

@@ -8,26 +8,40 @@ import numba
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
+_ASKING = "OMP_NUM_THREADS", "NUMBA_NUM_THREADS"
+_OTHERS = (
+    *("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"),
+    *("VECLIB_MAXIMUM_THREADS", "RAYON_NUM_THREADS"),
+)
+
+
+def requested_threads(default: int = 1) -> int:
+    """The lesser of OMP_NUM_THREADS and NUMBA_NUM_THREADS, where they are set.
+
+    A benchmark's default is one thread, which keeps its speed on a shared machine.
+    """
+    # OMP_NUM_THREADS may list one count for each level of nesting.
+    counts = [int(os.environ.get(name, "").partition(",")[0] or 0) for name in _ASKING]
+    return min(filter(None, counts), default=default)
+
 
 def thread_count() -> int:
-    """The least of the usable cores, OMP_NUM_THREADS and NUMBA_NUM_THREADS.
+    """The threads that BLAS and Numba have in this process, for a peer to match."""
+    return min(cpu_count(), requested_threads(default=cpu_count()))
 
-    joblib and Dask set OMP_NUM_THREADS in their workers, and SLURM the usable cores,
-    so parallel runs share the machine without further settings.
-    """
-    cores = cpu_count()
-    # The variable may list one count for each level of nesting.
-    outermost = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]
-    return min(cores, int(outermost or 0) or cores, numba.config.NUMBA_NUM_THREADS)
+
+def thread_variables(count: int) -> dict[str, str]:
+    """The environment in which a new process has `count` threads in every library."""
+    return dict.fromkeys(_ASKING + _OTHERS, str(count))
 
 
 @contextmanager
-def equal_threads() -> Iterator[None]:
-    """Give BLAS, OpenMP and Numba `thread_count()` threads each."""
-    count, before = thread_count(), numba.get_num_threads()
-    numba.set_num_threads(count)
+def one_thread() -> Iterator[None]:
+    """Keep idle BLAS and Numba threads from spinning while a solver is timed."""
+    before = numba.get_num_threads()
+    numba.set_num_threads(1)
     try:
-        with threadpool_limits(count):
+        with threadpool_limits(1):
             yield
     finally:
         numba.set_num_threads(before)

@@ -4,10 +4,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+import numpy as np
+from scipy import sparse
+
+from solvers_pkg.bench.clock import Clock
+from solvers_pkg.bench.digests import arrays_digest
 from solvers_pkg.bench.outcomes import Iterate, Skip
 from solvers_pkg.bench.recorder import UNLIMITED, Recorder
 from solvers_pkg.bench.solver import BenchSolver
-from solvers_pkg.vi import NotApplicableError
+from solvers_pkg.vi import NotApplicableError, Problem, aduca
+from solvers_pkg.vi.kernels.plain import get_backend
+
+# The objective's own lower bound is this much tighter than the target.
+_BOUND_SHARE = 0.01
 
 
 @dataclass(frozen=True)
@@ -25,14 +34,10 @@ class VITask:
 
 
 class LibrarySolver(BenchSolver):
-    """A method of `solvers_pkg.vi`, whose keyword arguments are the parameters."""
+    """A method of `solvers_pkg.vi`, whose keyword arguments are `options()`."""
 
     method: ClassVar[Callable[..., Any]]
     unnamed: ClassVar[dict[str, Any]] = BenchSolver.unnamed | {"scale": True}
-
-    def options(self) -> dict[str, Any]:
-        """The keyword arguments that `method` gets."""
-        return dict(self._parameters)
 
     def solve(self, record: Recorder) -> Iterate:
         def callback(progress: Any) -> bool:
@@ -53,3 +58,41 @@ class LibrarySolver(BenchSolver):
         except NotApplicableError as error:
             raise Skip(str(error)) from error
         return Iterate(result.point, result.n_passes, result.converged)
+
+
+def instance_digest(problem: Problem, arguments: dict[str, Any]) -> str:
+    """Digest of a problem's data, the same in every process.
+
+    A function or a prox has no data to read, so it is known by what it does to a few
+    fixed points.
+    """
+    values = [arguments[name] for name in sorted(arguments)]
+    data = [
+        value
+        for value in values
+        if value is None or sparse.issparse(value) or np.asarray(value).dtype != object
+    ]
+    if len(data) < len(values):
+        operator, start = (
+            problem.operator(get_backend("numpy")),
+            problem.initial_point(),
+        )
+        steps = np.ones(len(start))
+        for offset in np.random.default_rng(0).normal(size=(4, len(start))):
+            # F may be defined only on the prox's range.
+            near = operator.prox(start + 1e-2 * offset, 0 * steps)
+            data += [
+                operator.evaluate(near),
+                operator.prox(start + 1e3 * offset, steps),
+            ]
+    return arrays_digest(data)
+
+
+def lower_bound(problem: Problem, tol: float, seconds: float) -> float:
+    """A certified bound on an SVM's optimum, for solvers that give no dual point."""
+    clock = Clock()
+    with clock.ignoring_compilation():
+        result = aduca(
+            problem, tol=_BOUND_SHARE * tol, callback=lambda _: clock.read() > seconds
+        )
+    return problem.scores(result.point)["lower_bound"]

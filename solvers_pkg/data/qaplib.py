@@ -86,9 +86,11 @@ def qap_instance(
     C1, C2 = A.copy(), B.max() - B
     scale_to_unit(C1)
     scale_to_unit(C2)
-    truth = (
-        {}
-        if best_value is None
-        else {"flow": A, "distance": B, "best_value": best_value}
-    )
-    return uniform_instance(C1, C2, truth=truth)
+    if best_value is None:
+        return uniform_instance(C1, C2)
+    # A permutation's loss is the sum of squares less twice <C1, C2 permuted>.
+    scales = [max(C.max(), 0.0) or 1.0 for C in (A, B.max() - B)]
+    inner = (B.max() * A.sum() - best_value) / (scales[0] * scales[1])
+    best_loss = (np.vdot(C1, C1) + np.vdot(C2, C2) - 2 * inner) / A.size
+    truth = {"flow": A, "distance": B, "best_value": best_value}
+    return uniform_instance(C1, C2, truth=truth | {"best_loss": max(best_loss, 0.0)})

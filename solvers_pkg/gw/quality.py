@@ -8,6 +8,7 @@ partner, distances          correspondence_error; distances among the columns
 partner, features, types    foscttm, label_transfer; both describe the columns
 classes                     ami; the true group of each row
 flow, distance, best_value  qap_gap; a quadratic assignment problem
+best_loss                   no score; the least loss known, for the target
 ==========================  ========================================================
 """
 
@@ -15,6 +16,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
@@ -44,6 +46,24 @@ def task_scores(truth: Truth | None, plan: np.ndarray) -> dict[str, float]:
     if "best_value" in truth:
         scores["qap_gap"] = _qap_gap(truth, plan)
     return {name: float(value) for name, value in scores.items()}
+
+
+def true_plan(truth: Truth, p: np.ndarray, q: np.ndarray) -> sparse.csr_array | None:
+    """Each row's mass on its true column; None if the truth names no columns.
+
+    The columns get their own mass only if the truth is one to one and keeps the weights.
+    """
+    if "partner" in truth:
+        column = truth["partner"]
+    elif "classes" in truth:
+        # Columns have no names, so the heaviest class takes the heaviest column.
+        group = np.unique(truth["classes"], return_inverse=True)[1]
+        place = np.argsort(np.argsort(-np.bincount(group, p)))
+        column = np.append(np.argsort(-q), -1)[np.minimum(place, len(q))][group]
+    else:
+        return None
+    (rows,) = np.nonzero(column >= 0)
+    return sparse.csr_array((p[rows], (rows, column[rows])), shape=(len(p), len(q)))
 
 
 def round_to_matching(plan: np.ndarray) -> np.ndarray:

@@ -1,5 +1,13 @@
-"""Result files in; leaderboards, reports and regression verdicts out."""
+"""Result files in; leaderboards, regression verdicts and histories out."""
 
-# The default targets: a share of the way for GW, an absolute error for VIs.
-DEFAULT_TAU = 0.05
-DEFAULT_TOL = 1e-6
+#: The data sets' own scores, each with the sign that makes lower better.
+TASK_SCORES = {
+    "accuracy": -1,
+    "ami": -1,
+    "foscttm": 1,
+    "label_transfer": -1,
+    "correspondence_error": 1,
+    "qap_gap": 1,
+}
+#: What a table can be ranked by; "score" is each data set's main score.
+RANKINGS = "time", "work", "error", "score", *TASK_SCORES

@@ -1,6 +1,10 @@
 """A GW solver for the adapter's tests, which behaves as its `script` says."""
 
+import ctypes
+import os
 import signal
+import sys
+import time
 
 import numba
 import numpy as np
@@ -33,8 +37,24 @@ class Solver(BenchSolver):
             raise KeyError("two\nlines")
         if self.script == "overflows":
             raise FloatingPointError("overflow")
-        if self.script == "interrupted":
-            signal.raise_signal(signal.SIGINT)
+        if self.script in ("SIGINT", "SIGTERM"):
+            os.kill(os.getppid(), getattr(signal, self.script))
+        if self.script in ("hangs", "SIGINT", "SIGTERM"):
+            time.sleep(3600)
+        if self.script == "segfaults":
+            ctypes.string_at(0)
+        if self.script == "exits":
+            sys.exit(0)
+        if self.script == "vanishes":
+            os._exit(0)
+        if self.script == "misshapen":
+            record(lambda: Iterate(plan[:1], 2))
+        if self.script == "meddles":
+            self.task.C1[:] = self.task.C2[:] = 0
+            np.outer = None
+            seen |= {"start_loss": 9.0, "accuracy": 1.0, "reference": 9.0}
+        while self.script == "deaf":
+            record(lambda: Iterate(plan, 2))
         if self.script == "nan":
             record(lambda: Iterate(plan * np.nan, 2))
         while self.script == "endless" and not record(lambda: Iterate(plan, 2)):

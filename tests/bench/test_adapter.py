@@ -2,17 +2,16 @@
 
 import json
 from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 import pytest
-from benchopt_runs import ROOT, benchopt, copy_from_root, last_rows, run
+from benchopt_runs import ROOT, TINY, benchopt, copy_from_root, last_rows, run, scripted
 from joblib import cpu_count
 
-from solvers_pkg.bench.objective import positive_number
+from solvers_pkg.bench.budget import parse_limits, positive_number
+from solvers_pkg.bench.objective import RESERVED
+from solvers_pkg.results.read.parquet import METRICS
 
-SCRIPTED = Path(__file__).with_name("scripted_solver.py")
-TINY = "-d", "simulated[n=12]"
 STATUS = {
     "converges": "converged",
     "gives_up": "budget",
@@ -21,16 +20,13 @@ STATUS = {
     "overflows": "diverged",
     "raises": "failed",
     "skips": "skipped",
+    "deaf": "budget",
+    "misshapen": "failed",
+    "hangs": "failed",
+    "segfaults": "failed",
+    "exits": "failed",
+    "vanishes": "failed",
 }
-
-
-def scripted(*scripts):
-    return "-s", f"{SCRIPTED}[script=[{','.join(scripts)}]]"
-
-
-@pytest.fixture
-def benchmark(tmp_path):
-    return copy_from_root("benchmark_gw", tmp_path)
 
 
 @pytest.fixture(scope="module")
@@ -38,11 +34,14 @@ def rows(tmp_path_factory):
     return run(
         copy_from_root("benchmark_gw", tmp_path_factory.mktemp("run")),
         *TINY,
-        *scripted(*STATUS),
+        *scripted("meddles", *STATUS),
         *("-s", "POT-BAPG[epsilon=0.1,backend=cupy]"),
         *("-s", "function[target='missing.module:solve']"),
         *("-s", "POT-CG[n_starts=false]", "-s", "POT-PPA[epsilon=1.0]"),
         *("-o", "GW[budget=0.05]", "-r", "2", "-n", "1000", "--no-cache"),
+        VIGW_GRACE=4,
+        OMP_NUM_THREADS=None,
+        NUMBA_NUM_THREADS=None,
     )
 
 
@@ -69,7 +68,38 @@ def test_reasons_name_the_cause(rows):
     reasons = last_rows(rows[rows.idx_rep == 0]).reason
     assert "missing" in reasons["function[target=missing.module:solve]"]
     assert "n_starts=False" in reasons["POT-CG[n_starts=false]"]
-    assert reasons["scripted[script=endless]"] == "spent its 0.05 s"
+    for script, start in [
+        ("endless", "cut off at the budget of 0.05 s, after 2 iterations"),
+        ("hangs", "hung: "),
+        ("segfaults", "crashed: signal 11"),
+        ("exits", "exited: "),
+        ("vanishes", "exited: "),
+        ("misshapen", "ValueError: the plan must be 12 x 12"),
+    ]:
+        assert reasons[f"scripted[script={script}]"].startswith(start)
+
+
+def test_no_scored_row_is_late(rows):
+    assert rows[rows.value.notna()].time.max() <= 0.05
+
+
+def test_a_solver_can_change_neither_the_scores_nor_later_solvers(rows):
+    first = last_rows(rows[rows.idx_rep == 0])
+    meddler, honest = (
+        first.loc[f"scripted[script={s}]"] for s in ("meddles", "converges")
+    )
+    scores = ["value", "start_loss", "reference", "accuracy", "instance"]
+    assert meddler[scores].tolist() == honest[scores].tolist()
+    assert honest.value > 0
+    assert meddler.solver_accuracy == 1
+    assert set(METRICS) <= RESERVED
+
+
+def test_a_run_has_one_thread_and_records_its_cpu_time(rows):
+    last = last_rows(rows).loc["scripted[script=endless]"]
+    seen = last_rows(rows).loc["scripted[script=converges]"]
+    assert {*seen.blas_threads, *seen.numba_threads} == {1}
+    assert (last.cpu_time > 0).all() and (last.workload_time > 0).all()
 
 
 @pytest.mark.skipif(find_spec("cupy") is not None, reason="CuPy is installed")
@@ -101,58 +131,18 @@ def test_last_rows_alone_carry_the_provenance(rows):
     assert bool(origin["commit"]) == (ROOT / ".git").exists()
 
 
-def test_the_cache_notices_an_edited_kernel_data_file_or_function(benchmark, tmp_path):
-    package = copy_from_root("solvers_pkg", tmp_path)
-    edges, function = tmp_path / "edges.txt", tmp_path / "mine.py"
-    edges.write_text("0 1\n1 2\n2 3\n")
-    function.write_text("def solve(C1, C2, p, q):\n    return p[:, None] * q\n")
-    pair = "-d", "edge_lists[path1=edges.txt,path2=edges.txt]"
-    solvers = *scripted("converges"), "-s", "function[target='mine:solve']"
-
-    def times():
-        rows = run(benchmark, *TINY, *pair, *solvers, PYTHONPATH=tmp_path)
-        assert all(json.loads(p)["cached"] for p in last_rows(rows).provenance)
-        last = last_rows(rows).reset_index()
-        return {
-            (row.dataset_name.split("[")[0], row.solver_name.split("[")[0]): row.time
-            for row in last.itertuples()
-        }
-
-    def append(path, text):
-        path.write_text(path.read_text() + text)
-
-    # A run that comes from the cache repeats its time to the last digit.
-    first = times()
-    append(edges, "0 2\n")
-    append(function, "# edited\n")
-    second = times()
-    assert [key for key in first if first[key] == second[key]] == [
-        ("simulated", "scripted")
-    ]
-    append(package / "gw" / "core" / "polytope.py", "# edited\n")
-    third = times()
-    assert all(second[key] != third[key] for key in second)
-
-
-def test_collect_recovers_the_runs_that_ended_before_ctrl_c(benchmark):
-    arguments = *TINY, *scripted("converges", "interrupted")
-    assert benchopt(benchmark.parent, "run", benchmark, *arguments).returncode != 0
-    collected = last_rows(run(benchmark, *arguments, "--collect"))
-    assert list(collected.index) == ["scripted[script=converges]"]
-
-
-def test_a_missing_file_is_a_one_line_error(benchmark):
-    missing = "edge_lists[path1='./no such.txt',path2='./no such.txt']"
-    done = benchopt(benchmark, "run", ".", "-d", missing)
-    assert done.returncode == 1
-    (line,) = done.stderr.splitlines()
-    assert "no such.txt" in line
-
-
 def test_benchopts_timeout_caps_the_budget(benchmark):
     limits = "-o", "GW[budget=inf]", "--timeout", "1", "-n", "1000"
     last = last_rows(run(benchmark, *TINY, *scripted("endless"), *limits))
-    assert last.reason.tolist() == ["spent its 1 s"]
+    assert last.reason.iloc[0].startswith("cut off at the budget of 1 s")
+
+
+@pytest.mark.skipif(cpu_count() < 2, reason="needs two cores")
+def test_more_threads_come_on_request(benchmark):
+    rows = run(benchmark, *TINY, *scripted("converges"), OMP_NUM_THREADS=2)
+    (last,) = last_rows(rows).itertuples()
+    assert last.blas_threads == last.numba_threads == 2
+    assert json.loads(last.provenance)["threads"] == 2
 
 
 @pytest.mark.heavy
@@ -168,7 +158,7 @@ def test_raise_on_error_shows_the_traceback(benchmark):
 @pytest.mark.parametrize(
     "parallel", [("-j", "2"), ("--parallel-config", ROOT / "ci/parallel/dask.yml")]
 )
-def test_two_workers_give_the_serial_scores_and_share_the_cores(benchmark, parallel):
+def test_two_workers_give_the_serial_scores_on_one_thread_each(benchmark, parallel):
     grid = (
         *("-d", "simulated[n=[20,30]]", "-r", "2", "-o", "GW[budget=60]", "--no-cache"),
         *("-s", "iPG[variant=tuned]", "-s", "POT-CG", *scripted("converges")),
@@ -186,7 +176,7 @@ def test_two_workers_give_the_serial_scores_and_share_the_cores(benchmark, paral
     for row in last_rows(shared).loc["scripted[script=converges]"].itertuples():
         origin = json.loads(row.provenance)
         assert row.blas_threads == row.numba_threads == origin["threads"]
-        assert origin["threads"] <= max(cpu_count() // 2, 1)
+        assert origin["threads"] == 1
         assert parallel[0] in origin["command"]
         assert not origin["cached"]
 
@@ -202,6 +192,14 @@ def test_the_slurm_settings_run_through_submitit(benchmark):
 def test_a_bad_number_is_refused_by_name(value):
     with pytest.raises(ValueError, match="budget must be a positive number"):
         positive_number("budget", value)
+
+
+def test_a_budget_is_in_seconds_or_in_the_benchmarks_unit_of_work():
+    for text in "200 passes", "200passes", "2e2 pass":
+        limits = parse_limits(text, "passes", 1.0, 0.0)
+        assert (limits.budget, limits.max_work) == (np.inf, 200)
+    with pytest.raises(ValueError, match="seconds or passes, not iterations"):
+        parse_limits("5 iterations", "passes", 1.0, 0.0)
 
 
 def test_numbers_that_arrive_as_text_are_read():

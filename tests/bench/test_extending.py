@@ -38,3 +38,17 @@ def test_a_section_leads_to_a_converged_run(heading, output, solver, tmp_path):
     rows = pd.read_parquet(tmp_path / "out" / f"{output}.parquet")
     statuses = set(rows[rows.solver_name == solver].objective_status)
     assert statuses - {"running"} == {"converged"}
+
+
+def test_the_guard_fails_when_it_is_run_again_on_a_broken_function(tmp_path):
+    section = PAGE.split("\n## A GW function")[1].split("\n## ")[0]
+    (code,) = re.findall(r"```python\n(.*?)```", section, re.DOTALL)
+    first, baseline, guard = re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
+    (tmp_path / "my_gw.py").write_text(code, encoding="utf-8")
+    copy_from_root("benchmark_gw", tmp_path)
+    break_it = "echo 'annealed = lambda C1, C2, p, q: p[:, None] * q' >> my_gw.py\n"
+    script = f"{first}{baseline}{guard}echo status $?\n{break_it}{guard}echo status $?"
+    output = subprocess.check_output(
+        ["bash", "-c", script], cwd=tmp_path, env=environment(), text=True
+    )
+    assert re.findall(r"^status (\d)", output, re.MULTILINE) == ["0", "1"]

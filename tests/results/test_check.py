@@ -11,22 +11,6 @@ from solvers_pkg.cli import main
 FORMAT_1 = Path(__file__).with_name("stored") / "made_up_baseline_format_1.json"
 
 
-@pytest.fixture
-def check(tmp_path, capsys):
-    """Check `new` against a baseline made from `old`; return status and text."""
-    baseline = f"--baseline={tmp_path}/baseline.json"
-
-    def call(old, new, *options):
-        assert (
-            main(["check", write(tmp_path / "old.pq", old), baseline, "--update"]) == 0
-        )
-        capsys.readouterr()
-        status = main(["check", write(tmp_path / "new.pq", new), baseline, *options])
-        return status, "".join(capsys.readouterr())
-
-    return call
-
-
 def peers(seconds=1.0, **options):
     return repeated("ref", seconds, **options) + repeated("other", seconds, **options)
 
@@ -92,14 +76,19 @@ def test_a_missing_data_set_fails_and_a_new_one_does_not(check):
     status, text = check(both, peers())
     assert (status, "data set second: not in the results" in text) == (1, True)
     status, text = check(peers(), both)
-    assert (status, "10 runs are not in the baseline" in text) == (0, True)
+    assert (status, "no result for them: 10 runs" in text) == (0, True)
 
 
 @pytest.mark.parametrize(("moved", "status"), [(1, 0), (2, 0), (3, 1)])
-def test_other_local_optima_pass_until_they_are_the_majority(check, moved, status):
-    new = gw("a", accuracy=0.9)[3 * moved :]
-    new += gw("a", final=5.0, accuracy=0.1, reps=moved)
-    assert check(gw("a", accuracy=0.9), new)[0] == status
+def test_on_another_cpu_other_optima_pass_until_they_are_the_majority(
+    check, moved, status
+):
+    old = gw("a", accuracy=0.9, origin=provenance(arithmetic_id="x"))
+    elsewhere = provenance(arithmetic_id="y")
+    new = gw("a", accuracy=0.9, origin=elsewhere)[3 * moved :]
+    new += gw("a", final=5.0, accuracy=0.1, reps=moved, origin=elsewhere)
+    found, text = check(old, new)
+    assert (found, "needed a majority" in text) == (status, True)
 
 
 def test_rounding_differences_pass(check):
@@ -120,7 +109,7 @@ def test_targets_are_frozen(check):
     assert check(old, gw("a", final=3) + gw("b", final=3))[0] == 1
 
 
-def test_a_known_failure_is_no_regression(check):
+def test_a_known_divergence_is_no_regression(check):
     rows = peers() + repeated("a", status="diverged")
     assert check(rows, rows)[0] == 0
 
@@ -190,18 +179,16 @@ def test_time_is_not_judged_where_it_cannot_be(check, origin, options, why):
     assert why in text
 
 
-def test_cached_very_short_and_lone_times_are_not_judged(check):
+def test_times_that_cannot_be_judged_get_their_true_reason(check):
     cached = provenance(cached=True)
-    for old, new in [
-        (
-            repeated("a", origin=cached) + peers(origin=cached),
-            repeated("a", 5) + peers(),
-        ),
-        (repeated("a", 1e-4) + peers(1e-4), repeated("a", 5e-4) + peers(1e-4)),
-        (repeated("a"), repeated("a", 5)),
+    for old, new, why in [
+        (peers(origin=cached), peers(5), "the baseline holds no times"),
+        (peers(origin=cached)[:15] + peers()[15:], peers(), "baseline holds no time."),
+        (repeated("a", 1e-4), repeated("a", 5e-4), "they took under 2 ms"),
+        (repeated("a", reps=2), repeated("a", 2, reps=2), "a median takes 3 runs"),
     ]:
         status, text = check(old, new)
-        assert (status, "Time was not judged" in text) == (0, True)
+        assert (status, why in text) == (0, True), text
 
 
 def test_of_reruns_the_shortest_time_and_the_worst_outcome_count(check, tmp_path):
@@ -240,7 +227,7 @@ def test_the_markdown_verdict_keeps_names_as_text(check, tmp_path):
         (lambda text: text[:300], "not JSON"),
         (lambda text: "[1]", "not a baseline"),
         (lambda text: '{"format": 1}', "no key 'datasets'"),
-        (lambda text: '{"format": 2}', "format 2 is newer"),
+        (lambda text: '{"format": 3}', "format 3 is newer"),
         (lambda text: text.replace('"work": [100.0,', '"work": ['), "one item per"),
         (lambda text: text.replace('"work": [100.0,', '"work": ["x",'), "'x'"),
         (lambda text: text.replace('"target"', '"aim"'), "no target"),
@@ -286,4 +273,4 @@ def test_update_is_atomic_and_spares_other_files(tmp_path, monkeypatch):
     assert main([*update, "--no-time"]) == 0
     entry = json.loads(path.read_text())["datasets"]["graphs"]["solvers"]["a"]
     assert list(entry) == ["status", "value", "target", "work"]
-    assert entry["target"] == pytest.approx([2.4] * 5)
+    assert entry["target"] == pytest.approx([2.04] * 5)

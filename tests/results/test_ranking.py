@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.stats import binomtest, gmean
 
-from solvers_pkg.results import ranking
+from solvers_pkg.results.rank import ranking
 
 INF = np.inf
 shapes = st.tuples(st.integers(1, 9), st.integers(2, 4))
@@ -17,16 +17,21 @@ quick = settings(derandomize=True, deadline=None, max_examples=150)
 def test_a_lead_counts_exactly_when_the_sign_test_passes(wins):
     other = np.where(np.arange(20) < wins, 2.0, 1.0)
     significant = binomtest(wins, 20, alternative="greater").pvalue <= 0.05
-    assert list(ranking.ranks(np.c_[np.ones(20), other])) == [1, 1 + significant]
+    assert ranking.sign_test(np.ones(20), other) == (wins, 20, significant)
 
 
 def test_equal_solvers_tie_under_noise_and_a_slower_one_does_not():
-    noise = np.random.default_rng(0).lognormal(sigma=0.1, size=(10, 3))
-    assert list(ranking.ranks(noise * [1, 1, 2])) == [1, 1, 3]
+    noise = np.random.default_rng(0).lognormal(sigma=0.05, size=(10, 3))
+    assert list(ranking.ranks(np.median(noise, axis=0) * [1, 1, 2])) == [1, 1, 3]
 
 
-def test_costs_under_the_floor_tie():
-    assert list(ranking.ranks(np.array([[1e-12, 1e-7, 1e-3]]), floor=1e-6)) == [1, 1, 3]
+@quick
+@given(arrays(float, 6, elements=st.floats(0, 2) | st.just(INF)))
+def test_a_better_figure_never_has_a_worse_rank(figures):
+    ranks = np.nan_to_num(ranking.ranks(figures), nan=99)
+    for a, b in np.ndindex(6, 6):
+        assert figures[a] > figures[b] or ranks[a] <= ranks[b]
+        assert figures[a] * 1.11 >= figures[b] or ranks[a] < ranks[b]
 
 
 @quick
@@ -41,7 +46,7 @@ def test_a_miss_never_improves_a_rank(times, data):
         means = ranking.shifted_geometric_means(t, longest, weights)
         return ranking.overall_ranks(weights @ np.isfinite(t), means)
 
-    for rank in ranking.ranks, overall:
+    for rank in lambda t: ranking.ranks(np.median(t, axis=0)), overall:
         before, after = np.nan_to_num([rank(times)[0], rank(worse)[0]], nan=99)
         assert after >= before
 

@@ -1,6 +1,5 @@
 import csv
 import io
-import json
 import pickle
 from html.parser import HTMLParser
 from xml.etree import ElementTree
@@ -9,29 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.image import imread
-from result_files import HOSTILE, gw, provenance, repeated, run, write
+from result_files import HOSTILE, entries, gw, provenance, repeated, run, write
 
 from solvers_pkg.cli import main
-from solvers_pkg.results.curves import median_curves
-from solvers_pkg.results.leaderboard import build_report
-from solvers_pkg.results.runs import results_from_frame
-from solvers_pkg.results.tables import short_name
-
-
-@pytest.fixture
-def report(tmp_path):
-    """Run `vigw report` on a file per list of rows, and return its JSON."""
-
-    def call(*files, options=()):
-        paths = [write(tmp_path / f"{i}.parquet", rows) for i, rows in enumerate(files)]
-        assert main(["report", *paths, "--json", f"{tmp_path}/r.json", *options]) == 0
-        return json.loads((tmp_path / "r.json").read_text())
-
-    return call
-
-
-def entries(document, board=0):
-    return {e["solver"]: e for e in document["boards"][board]["datasets"][0]["solvers"]}
+from solvers_pkg.results.names import short_name
+from solvers_pkg.results.rank.curves import median_curves
+from solvers_pkg.results.rank.leaderboard import build_report
+from solvers_pkg.results.read.parquet import results_from_frame
 
 
 def test_time_and_work_are_taken_at_the_first_point_on_target(report):
@@ -41,9 +24,9 @@ def test_time_and_work_are_taken_at_the_first_point_on_target(report):
     assert [(e["work"], e["work_rank"]) for e in found.values()] == [(20, 2), (9, 1)]
 
 
-def test_the_gw_target_is_a_share_of_the_way_from_the_best_loss(report):
+def test_tau_is_a_share_of_the_way_from_the_best_loss(report):
     rows = gw("best", 3) + gw("near", 2, final=2.39) + gw("far", 1, final=2.41)
-    found = entries(report(rows))
+    found = entries(report(rows, options=["--tau", "0.05"]))
     assert [e["time_rank"] for e in found.values()] == [1, 2, None]
     assert list(found) == ["near", "best", "far"]
     assert [e["error_rank"] for e in found.values()] == [2, 1, 2]
@@ -87,7 +70,7 @@ def test_every_data_set_weighs_the_same_overall(report):
     assert [(e["solver"], e["solved"]) for e in overall] == [
         ("b", pytest.approx(1)),
         ("a", pytest.approx(1)),
-        ("c", 0.5),
+        ("c", 1),
     ]
     assert overall[0]["mean_time"] == pytest.approx((4.01 * 1.01) ** 0.5 - 0.01)
 
@@ -111,7 +94,7 @@ def test_two_commits_of_a_solver_are_two_entries(report):
 def test_of_repeated_runs_the_last_file_counts(report):
     document = report(repeated("a", 2), repeated("a", 3))
     assert entries(document)["a"]["time"] == 3
-    assert "5 runs are in several files" in document["notes"][0]
+    assert "5 runs were made again" in document["notes"][0]
 
 
 def test_the_curve_is_the_median_and_ended_runs_keep_their_error():

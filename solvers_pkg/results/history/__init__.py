@@ -1,0 +1,1 @@
+"""Following solvers over many versions of their code: `vigw history`."""

@@ -1,0 +1,1 @@
+"""Reading result files, of this release and of every earlier one."""

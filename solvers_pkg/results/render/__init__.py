@@ -1,0 +1,1 @@
+"""Leaderboards, verdicts and histories as text, data, pictures and pages."""
