@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from time import process_time
 from typing import Any
 
 import numpy as np
@@ -36,9 +37,10 @@ def slowed(factor: float) -> Fault:
             nonlocal spun
             # In CPU time, as real work would be: waiting for a core does not shorten it.
             worked = clock.times().cpu - spun
-            while (now := clock.times().cpu) < factor * worked:
-                sum(range(200))
-            spun = now - worked
+            end = process_time() + (factor - 1) * worked - spun
+            while process_time() < end:
+                pass
+            spun = clock.times().cpu - worked
 
         class Slow:
             def __call__(self, snapshot: Any) -> bool:
