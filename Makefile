@@ -41,8 +41,8 @@ test-all: test .venv-all/installed
 	$(ALL)/pytest -n 2 -m "heavy and not gpu"
 
 test-gpu: .venv-gpu/installed
-	.venv-gpu/bin/pytest -m "gpu and not heavy"
-	.venv-gpu/bin/python -m ci.speed gpu-gw gpu-cycle
+	.venv-gpu/bin/pytest tests/gpu -m gpu
+	.venv-gpu/bin/python -m ci.speed.gpu
 
 baselines: install
 	$(BIN)/python ci/regress.py update

@@ -1,5 +1,7 @@
 """Choosing a back end, and finding CuPy."""
 
+from collections.abc import Callable
+from functools import cache
 from types import ModuleType
 from typing import Any
 
@@ -24,7 +26,27 @@ def load_cupy() -> ModuleType:
             "backend 'cupy' found no GPU: install an NVIDIA driver and the extra "
             "(cuda12 or cuda13) that matches it"
         )
+    _require_libraries(cupy)
     return cupy
+
+
+@cache
+def _require_libraries(cupy: ModuleType) -> None:
+    """CuPy loads its compiler and cuBLAS only when they are first used."""
+    try:
+        square = cupy.ones((2, 2))
+        float((square @ square).sum())
+    except (ImportError, OSError, RuntimeError) as error:
+        raise NoGPUError(
+            "backend 'cupy' cannot use the CUDA libraries: install a CUDA toolkit, or "
+            f"CuPy's ctk extra, such as pip install 'cupy-cuda12x[ctk]' ({error})"
+        ) from error
+
+
+@cache
+def fused(cupy: ModuleType, function: Callable[..., Any]) -> Callable[..., Any]:
+    """An elementwise function as one kernel, which takes its name: so no lambda."""
+    return cupy.fuse(function)
 
 
 def on_gpu(array: Any) -> bool:

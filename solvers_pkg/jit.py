@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
@@ -32,9 +33,13 @@ def _compile(function: Any, **options: Any) -> Any:
         if isinstance(value, ModuleType) and value.__name__.startswith("solvers_pkg.")
     }
     function.__qualname__ = f"{function.__name__}_{sum(map(_checksum, sources)):x}"
-    return njit(
-        cache=True, error_model="numpy", nogil=True, no_cfunc_wrapper=True, **options
-    )(function)
+    compiled = njit(error_model="numpy", nogil=True, no_cfunc_wrapper=True, **options)(
+        function
+    )
+    # With no folder to write to, each process compiles for itself.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return compiled
 
 
 Decorator = Callable[[Callable[..., Any]], Any]

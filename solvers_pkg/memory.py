@@ -1,5 +1,6 @@
 """Refusing a problem that cannot fit in memory, before allocating for it."""
 
+import math
 import os
 import sys
 from collections.abc import Iterator
@@ -44,8 +45,10 @@ _CGROUPS = {
 
 def host_memory() -> float:
     """Bytes that this process can still allocate, under every limit that binds it."""
-    import psutil
-
+    try:
+        import psutil
+    except ImportError:  # a bare checkout, as on a GPU machine with no package index
+        return math.inf
     process = psutil.Process()
     used = process.memory_info()
     room = [psutil.virtual_memory().available]

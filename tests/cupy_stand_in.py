@@ -1,7 +1,8 @@
 """A `cupy` made of NumPy, as strict as the real one about host and device.
 
 Its arrays refuse implicit conversion and NumPy operands. It counts the waits for
-the device, and notes each name and keyword used, to be checked against real CuPy.
+the device and the bytes sent to it, and notes each name, keyword and fused function
+used, to be checked against real CuPy. Where CuPy fails or wastes memory, it raises.
 """
 
 import sys
@@ -57,7 +58,7 @@ _OPERATORS = [
         )
     ),
 ]
-log = SimpleNamespace(waits=0, used=set(), free_bytes=2**34)
+log = SimpleNamespace(waits=0, sent=0, used=set(), fused=set(), free_bytes=2**34)
 
 
 def _unwrap(value, host_allowed=False):
@@ -80,11 +81,45 @@ def _wrap(value):
     return tuple(map(_wrap, value)) if isinstance(value, tuple) else value
 
 
+def _refuse_traps(name, owner, arguments):
+    first = owner if isinstance(owner, np.ndarray) or not arguments else arguments[0]
+    if name == "cumsum" and first.ndim > 1 and not first.size:
+        raise RuntimeError("an illegal memory access: the cumsum of no rows")
+    if name == "vdot" and first.ndim > 1:
+        raise MemoryError("CuPy's vdot forms the whole product")
+
+
+def _fuse(function):
+    if not function.__name__.isidentifier():
+        raise RuntimeError(f"a kernel named {function.__name__} does not compile")
+
+    def kernel(*arguments):
+        kinds = tuple(
+            (x.host.dtype.name, x.host.ndim)
+            if isinstance(x, ndarray)
+            else (type(x).__name__, None)
+            for x in arguments
+        )
+        log.fused.add((f"{function.__module__}:{function.__name__}", kinds))
+        return function(*arguments)
+
+    return kernel
+
+
+def _cublas_dot(x, y):
+    if x.ndim != 1 or y.ndim != 1 or x.size != y.size or x.dtype != y.dtype:
+        raise TypeError("cuBLAS takes two vectors of one size and dtype")
+    return x @ y
+
+
 def _call(path, function, arguments, keywords):
     name = path.rsplit(".", 1)[-1]
     log.used.add((path, tuple(sorted(keywords))))
     log.waits += name in _WAITS
+    if name == "asarray" and isinstance(arguments[0], np.ndarray):
+        log.sent += arguments[0].nbytes
     arguments = _unwrap(arguments, name in _TAKE_HOST_DATA)
+    _refuse_traps(name, getattr(function, "__self__", None), arguments)
     result = function(
         *arguments, **{key: _unwrap(value) for key, value in keywords.items()}
     )
@@ -172,19 +207,20 @@ def install(patch):
     host_only = SimpleNamespace(
         **vars(np),
         is_available=lambda: True,
-        fuse=lambda function: function,
+        cublas=SimpleNamespace(dot=_cublas_dot),
         cuda=SimpleNamespace(
             runtime=SimpleNamespace(memGetInfo=lambda: (log.free_bytes, 0))
         ),
         get_default_memory_pool=lambda: SimpleNamespace(free_bytes=lambda: 0),
     )
-    cupy = _Namespace("cupy", host_only, ndarray=ndarray)
+    cupy = _Namespace("cupy", host_only, ndarray=ndarray, fuse=_fuse)
     sparse = _Namespace("cupyx.scipy.sparse", scipy.sparse, csr_matrix=csr_matrix)
     sparse.issparse = lambda value: isinstance(value, csr_matrix | coo_matrix)
     cupyx, middle = ModuleType("cupyx"), ModuleType("cupyx.scipy")
     cupyx.scipy, middle.sparse = middle, sparse
     for name, module in {
         "cupy": cupy,
+        "cupy.cublas": cupy.cublas,
         "cupyx": cupyx,
         "cupyx.scipy": middle,
         "cupyx.scipy.sparse": sparse,

@@ -10,7 +10,7 @@ from importlib.util import resolve_name
 import pytest
 from benchopt_runs import ROOT
 
-SHARED = {"devices", "jit", "memory", "output", "scaffold"}
+SHARED = {"arguments", "threads", "devices", "jit", "memory", "output", "scaffold"}
 
 
 def file_imports(file):
@@ -47,13 +47,9 @@ def test_a_folder_imports_only_what_lies_below_it(folder, ours, forbidden):
     assert names and not {name[0] for name in names} & forbidden
 
 
-def test_the_core_stands_alone():
-    outside = {
-        name.split(".")[0]
-        for name in imports("gw/core")
-        if not name.startswith("solvers_pkg.gw.core.")
-    }
-    assert outside - sys.stdlib_module_names == {"numpy", "scipy"}
+def test_the_reference_needs_only_pot():
+    names = file_imports(ROOT / "solvers_pkg/gw/reference.py")
+    assert {name.split(".")[0] for name in names} - sys.stdlib_module_names == {"ot"}
 
 
 def test_importing_the_solvers_stays_light():
@@ -73,7 +69,7 @@ def test_one_file_holds_every_use_of_benchopts_private_names():
     assert users == ["benchopt_private.py"]
 
 
-@pytest.mark.parametrize("folder", ["bench", "results"])
+@pytest.mark.parametrize("folder", ["bench", "results", "gw"])
 def test_no_modules_import_each_other_in_a_circle(folder):
     graph = {}
     for file in (ROOT / "solvers_pkg" / folder).rglob("*.py"):
@@ -81,3 +77,10 @@ def test_no_modules_import_each_other_in_a_circle(folder):
         module = ".".join(file.relative_to(ROOT).with_suffix("").parts)
         graph[module] = {*names, *(name.rpartition(".")[0] for name in names)}
     assert list(TopologicalSorter(graph).static_order())
+
+
+def test_the_folders_of_gw_import_one_way():
+    layers = ["projection", "kernels", "geometry", "tuned"]
+    for depth, layer in enumerate(layers):
+        used = {name.split(".")[2] for name in imports(f"gw/{layer}") if ".gw." in name}
+        assert used and not used & {*layers[depth + 1 :], "api", "reference"}

@@ -4,14 +4,17 @@ import argparse
 
 from tabulate import tabulate
 
-from ci.speed import gpu, gw, surface, vi
+from ci.speed import ablation, gw, surface, vi
 
-CPU_TABLES = {
+TABLES = {
     "graphs": gw.graphs,
     "shapes": gw.shapes,
     "small-gw": gw.small,
     "large-gw": gw.large,
     "wrapper": gw.wrapper,
+    "reference": gw.patched_pot,
+    "busy": gw.busy,
+    "ablation": ablation.table,
     "svm": vi.svm,
     "ridge-svm": vi.ridge_svm,
     "cycle": vi.cycle,
@@ -21,16 +24,15 @@ CPU_TABLES = {
     "start": surface.start,
     "growth": surface.growth,
 }
-TABLES = CPU_TABLES | {"gpu-gw": gpu.gw, "gpu-cycle": gpu.cycle}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m ci.speed", description=__doc__)
     parser.add_argument(
-        "tables", nargs="+", choices=["cpu", *TABLES], help="cpu: all but the GPU's"
+        "tables", nargs="+", choices=["cpu", *TABLES], help="cpu: all of them"
     )
     names = parser.parse_args().tables
-    for name in CPU_TABLES if "cpu" in names else names:
+    for name in TABLES if "cpu" in names else names:
         table = tabulate(list(TABLES[name]()), "keys", "github", floatfmt=".3g")
         print(f"{name}\n\n{table}\n", flush=True)
 

@@ -1,10 +1,15 @@
 """iPG against POT's CG and SciPy's FAQ."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from statistics import mean, median
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
+from ci.gate_trials import busy_cores
+from ci.speed.families import QAPLIB, koala
 from ci.speed.timing import Rows, once, peak_bytes, timed
 from solvers_pkg.bench.peers.faq import faq
 from solvers_pkg.bench.peers.pot import cg
@@ -19,11 +24,10 @@ from solvers_pkg.data import (
 )
 from solvers_pkg.data.instance import GWInstance
 from solvers_pkg.data.random_graphs import paper_graphs, power_law_graphs
-from solvers_pkg.gw import ipg, scoring
+from solvers_pkg.gw import ipg, reference, scoring
 from solvers_pkg.gw.quality import task_scores
 from solvers_pkg.pot import ipg_gromov_wasserstein
 
-QAPLIB = "chr12a nug12 tai12b lipa20a bur26a kra30a ste36a tai50a lipa90a sko100a esc128 tai150b"
 Solver = Callable[..., Any]
 
 
@@ -112,6 +116,9 @@ def shapes() -> Rows:
         yield _compare(f"noisy clouds, n = {n}", instances, "accuracy", average=median)
         instances = [meshes.mesh_pair(meshes.mesh_files("human"), n, s) for s in seeds]
         yield _compare(f"human meshes, n = {n}", instances, "accuracy", average=median)
+    yield _compare(
+        "koala, n = 3,000", [koala(3000, s) for s in seeds], None, average=median
+    )
 
 
 def small() -> Rows:
@@ -157,3 +164,29 @@ def wrapper() -> Rows:
         time = timed(call, 3)[0]
         library = library or time
         yield {"call at n = 500": name, "seconds": time, "ratio": time / library}
+
+
+def patched_pot() -> Rows:
+    """The file that POT gets, on NumPy."""
+
+    def solve(x: GWInstance) -> Any:
+        C1, C2 = scoring.dense(x.C1), scoring.dense(x.C2)
+        return reference.ipg_gromov_wasserstein(C1, C2, x.p, x.q)
+
+    solvers: dict[str, Solver] = {"reference": solve, "CG": _cg}
+    instances = [paper_graphs(500, seed) for seed in range(1000, 1040)]
+    yield _compare("paper's graphs, n = 500", instances, "accuracy", solvers)
+    instances = [alignment.yeast(25, seed) for seed in range(1000, 1003)]
+    yield _compare("yeast 0 against 25", instances, "accuracy", solvers)
+    instances = [clouds.point_clouds(1000, seed) for seed in range(1000, 1009)]
+    yield _compare("noisy clouds, n = 1,000", instances, "accuracy", solvers, median)
+
+
+def busy() -> Rows:
+    x = paper_graphs(500, 1000)
+    for spinners in 0, os.cpu_count() or 1:
+        with busy_cores(spinners):
+            default = timed(partial(_ipg, x), 3)[0]
+            with threadpool_limits(1):
+                serial = timed(partial(_ipg, x), 3)[0]
+        yield {"busy cores": spinners, "default threads": default, "one thread": serial}

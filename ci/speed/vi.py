@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
-from statistics import median
-from time import perf_counter, sleep
+from time import perf_counter
 from typing import Any
 
 import numpy as np
 
+from ci.speed.cycles import cycle_seconds
 from ci.speed.timing import Rows, peak_bytes, timed
 from solvers_pkg import vi
 from solvers_pkg.bench.peers.games import highs_game
@@ -101,20 +101,6 @@ def ridge_svm() -> Rows:
             "ADUCA": _ours(vi.aduca, problem),
             "LIBLINEAR": _peer(solve, list(np.logspace(-0.5, -5, 10)), error),
         }
-
-
-def cycle_seconds(problem: vi.Problem, backend: str = "numba") -> float:
-    """The median time of a cycle of the paper's variant. Each ends by reading its norms."""
-    sleep(0.2)
-    marks: list[float] = []
-    vi.aduca(
-        problem,
-        variant="paper",
-        max_cycles=100,
-        backend=backend,
-        callback=lambda _: marks.append(perf_counter()),
-    )
-    return median(np.diff(marks))
 
 
 def cycle() -> Rows:

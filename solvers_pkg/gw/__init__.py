@@ -1,6 +1,8 @@
 """Gromov-Wasserstein transport by the inexact projected gradient method (iPG)."""
 
 from .api import ipg
-from .core import GWResult
+from .geometry.points import Points
+from .options import Options
+from .result import GWResult
 
-__all__ = ["GWResult", "ipg"]
+__all__ = ["GWResult", "Options", "Points", "ipg"]

@@ -1,50 +1,28 @@
-"""The public call: iPG on a back end chosen by name."""
+"""The public call: it checks a problem, runs iPG from each start and keeps the best plan."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from itertools import islice
 from typing import Any
 
-from ..devices import free_gpu_memory, load_cupy, on_gpu, resolve_backend
-from ..memory import require_memory
-from . import core
-from .core.kernels import Kernels
-from .core.plan import Array
-from .core.solve import MAX_ITER, GWResult, Progress
+from .. import arguments
+from ..devices import on_gpu, resolve_backend
+from .footprint import require_room
+from .geometry.points import Points
+from .kernels import kernels_for
+from .options import DEFAULTS, Options
+from .plan import Array, Plan
+from .problem import Problem, square_matrix
+from .result import GWResult, Outcome, Progress
+from .tuned import solve as tuned
 
-
-@cache
-def _kernels(backend: str) -> Kernels:
-    if backend == "numba":
-        from .kernels.numba_backend import NumbaKernels
-
-        return NumbaKernels()
-    if backend == "cupy":
-        cupy = load_cupy()
-        import cupyx.scipy.sparse
-
-        return Kernels(cupy, cupyx.scipy.sparse, cupy.fuse)
-    return Kernels()
-
-
-def _require_memory(C1: Array, C2: Array, variant: str, backend: str) -> None:
-    n, m = (next(iter(getattr(C, "shape", ())), 0) for C in (C1, C2))
-    # The paper's variant lists every entry of its first iterates, and takes dense norms.
-    arrays = 3 if variant == "tuned" else 12
-    copies = sum(
-        size**2
-        for size, C in ((n, C1), (m, C2))
-        if variant != "tuned" or not hasattr(C, "nnz")
-    )
-    available = free_gpu_memory() if backend == "cupy" else None
-    require_memory(
-        8 * (arrays * n * m + copies), f"iPG on {n:,} x {m:,} points", available
-    )
+#: The paper's variants, and the solver of their projections.
+PAPER_VARIANTS = {"paper": "newton", "paper-accelerated": "accelerated"}
 
 
 def ipg(
-    C1: Array,
-    C2: Array,
+    C1: Array | Points,
+    C2: Array | Points,
     p: Array = None,
     q: Array = None,
     *,
@@ -55,10 +33,11 @@ def ipg(
     n_starts: int = 1,
     seed: int = 0,
     tol: float | None = None,
-    max_iter: int = MAX_ITER,
+    max_iter: int | None = None,
     step: float | None = None,
     backend: str = "auto",
     callback: Callable[[Progress], Any] | None = None,
+    options: Options = DEFAULTS,
 ) -> GWResult:
     """Minimise the (fused) Gromov-Wasserstein loss by inexact projected gradient.
 
@@ -68,52 +47,104 @@ def ipg(
 
     Parameters
     ----------
-    C1, C2 : square matrices, dense or sparse, of any real dtype
-    p, q : nonnegative weights with equal sums; uniform by default
-    M : n x m cost between the two sets of points, for fused GW
-    alpha : weight of the GW term; used only with M
-    variant : "tuned", or "paper" for the algorithm of Liang and Yang (2026)
-    init : n x m plan to descend from; p qᵀ by default
-    n_starts : number of starts; the lowest loss is kept
-    seed : makes the starts reproducible
-    tol : bound on the Frank-Wolfe gap, relative to the spread of the data;
-        1e-10 by default, and 1e-7 for "paper"
-    max_iter : limit on the iterations of each start
-    step : 1/γ for the gradient -2 C1 T C2; fixed for "paper", the first for "tuned"
-    backend : "numpy", "numba", "cupy", or "auto": CuPy for its arrays, else Numba
-    callback : called with a `Progress` after each iteration; a true result stops the run
+    C1, C2 : (n, n) and (m, m) arrays, dense or sparse, of any real dtype; or `Points`
+    p, q : (n,) and (m,) arrays
+        Nonnegative weights with equal sums; uniform by default.
+    M : (n, m) array
+        The cost between the two sets of points, for fused GW; inf forbids a pair.
+    alpha : float
+        The weight of the GW term; used only with M.
+    variant : str
+        "tuned"; or the algorithm of Liang and Yang (2026), which projects by Newton's
+        method as "paper" and by Nesterov's as "paper-accelerated".
+    init : (n, m) array
+        The plan to descend from; p qᵀ by default.
+    n_starts, seed : int
+        The number of starts, of which the lowest loss is kept, and their seed.
+    tol : float
+        A bound on the Frank-Wolfe gap, relative both to the spread of the data and to
+        the loss; 1e-10 by default, and 1e-7 for the paper's variants.
+    max_iter : int
+        A limit for each start; 20,000 by default, and 5,000 for the paper's variants.
+    step : float
+        1/γ for the gradient -2 C1 T C2: the first step if "tuned", else every step.
+    backend : str
+        "numpy", "numba", "cupy", or "auto": CuPy for its arrays, else Numba.
+    callback : callable
+        Given a `Progress` after each iteration; a true result stops the run.
+    options : Options
+        The tuning values of "tuned".
+
+    Returns
+    -------
+    GWResult
     """
-    arrays = C1, C2, p, q, M, init
-    backend = resolve_backend(backend, *arrays)
-    kernels = _kernels(backend)
-    _require_memory(C1, C2, variant, backend)
-    to_host = backend == "cupy" and not any(map(on_gpu, arrays))
+    is_tuned = arguments.choice(variant, "variant", "tuned", *PAPER_VARIANTS) == "tuned"
+    alpha = arguments.number(alpha, "alpha", 0, 1)
+    default_tol, default_max_iter = (1e-10, 20_000) if is_tuned else (1e-7, 5000)
+    tol = arguments.number(default_tol if tol is None else tol, "tol", 0, 1)
+    max_iter = default_max_iter if max_iter is None else max_iter
+    arguments.count(max_iter, "max_iter", 0)
+    arguments.count(n_starts, "n_starts", 1)
+    arguments.count(seed, "seed", 0)
+    if step is not None:
+        arguments.number(step, "step", strict=True)
+    given = [X.X if isinstance(X, Points) else X for X in (C1, C2, p, q, M, init)]
+    kernels = kernels_for(resolve_backend(backend, *given))
+    C1, C2 = square_matrix(C1, "C1"), square_matrix(C2, "C2")
+    others = [X for X in (M, init) if X is not None]
+    if is_tuned:
+        require_room(kernels, C1, C2, others, plans=3, factors=1)
+    else:
+        require_room(kernels, C1, C2, others, plans=14, factors=3, densifies=True)
+    problem = Problem(kernels, C1, C2, p, q, M, alpha, init)
+    deliver = (lambda X: X) if any(map(on_gpu, given)) else kernels.to_host
+    if is_tuned:
+        attempts: Iterator[Any] = tuned.attempts(problem, seed, tol, step, options)
+    else:
+        from . import paper  # it imports POT
 
-    def host_callback(progress: Progress) -> Any:
-        assert callback is not None
-        return callback(progress._replace(plan=lambda: _host_csr(progress.plan())))
+        attempts = paper.attempts(problem, seed, tol, step, PAPER_VARIANTS[variant])
+    best: Outcome | None = None
+    n_iter, interrupted = 0, False
 
-    result = core.ipg(
-        C1,
-        C2,
-        p,
-        q,
-        M=M,
-        alpha=alpha,
-        variant=variant,
-        init=init,
-        n_starts=n_starts,
-        seed=seed,
-        tol=tol,
-        max_iter=max_iter,
-        step=step,
-        callback=host_callback if callback and to_host else callback,
-        kernels=kernels,
+    def current_plan() -> Array:
+        plan: Plan = best.plan if best else problem.feasible(attempt.plan())
+        return deliver(problem.restore(plan))
+
+    is_large = is_tuned and max(problem.shape) > options.small_size
+    with kernels.threads() if is_large else nullcontext():
+        for _ in range(n_starts):
+            attempt, records = next(attempts), []
+            for record in islice(attempt.records, max_iter):
+                records.append(record)
+                n_iter += 1
+                if callback and callback(Progress(n_iter, record, current_plan)):
+                    interrupted = True
+                    break
+            outcome = attempt.outcome()
+            if best is None or _rank(outcome, tol) < _rank(best, tol):
+                best, history = outcome, records
+            if interrupted:
+                break
+    assert best is not None
+    reason = best.stop_reason
+    if interrupted and (n_starts > 1 or reason != "converged"):
+        reason = "callback"
+    return GWResult(
+        plan=deliver(problem.restore(best.plan)),
+        loss=best.loss,
+        marginal_error=problem.mass * problem.marginal_error(best.plan),
+        converged=reason == "converged",
+        stop_reason=reason,
+        n_iter=n_iter,
+        history=history,
+        prices=deliver(problem.restore_prices(best.prices)),
+        choices=best.choices,
     )
-    if to_host:
-        return replace(result, plan=_host_csr(result.plan), prices=result.prices.get())
-    return result
 
 
-def _host_csr(plan: Array) -> Array:
-    return _kernels("numpy").csr(plan.get())
+def _rank(outcome: Outcome, tol: float) -> tuple[float, bool]:
+    """Between equal losses, prefer the start that converged."""
+    converged = outcome.stop_reason == "converged"
+    return outcome.loss - converged * tol * abs(outcome.loss), not converged

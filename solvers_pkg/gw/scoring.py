@@ -9,31 +9,43 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from solvers_pkg.gw.core.polytope import round_to_polytope
+from .projection.rounding import round_to_polytope
 
 # Rounding would move such a plan by less than this, and fill in all of its zeros.
 _FEASIBLE = 1e-8
 # Up to this share of nonzeros, sparse products beat BLAS.
 _SPARSE = 0.03
+#: A loss under this share of its squared terms is not taken as their difference.
+CANCELLATION = 1e-7
+_BLOCK = 2**20  # entries of a temporary array
 
 
 def loss(C1: Any, C2: Any, T: Any, M: Any = None, alpha: float = 0.5) -> float:
     """`sum (C1[i,k] - C2[j,l])^2 T[i,j] T[k,l]`, whatever the marginals of T are."""
     C1, C2, T = _float64(C1), _float64(C2), _cheapest(T)
-    squares = _squared_form(C1, T.sum(axis=1)) + _squared_form(C2, T.sum(axis=0))
-    # The terms cancel at a perfect match, and rounding may leave less than zero.
-    quadratic = float(np.maximum(squares - 2 * _inner(C1 @ T, T @ C2), 0.0))
-    return _fuse(quadratic, None if M is None else _inner(T, _float64(M)), alpha)
+    squares, quadratic = _expanded(C1, C2, T, T)
+    if quadratic < CANCELLATION * squares and T.min() >= 0:
+        # A dense plan's light entries carry as little of the error as of the mass.
+        least = 0.0 if sparse.issparse(T) else CANCELLATION**2 * T.max()
+        heavy = sparse.csr_array(T * (least < T))
+        light = T - heavy
+        quadratic = _sum_of_squares(C1, C2, heavy)
+        if light.max():
+            quadratic += (
+                _expanded(C1, C2, light, T)[1] + _expanded(C1, C2, heavy, light)[1]
+            )
+    quadratic = float(np.maximum(quadratic, 0.0))
+    return _fuse(quadratic, None if M is None else _cost(M, T), alpha)
 
 
 def product_loss(
     C1: Any, C2: Any, p: np.ndarray, q: np.ndarray, M: Any = None, alpha: float = 0.5
 ) -> float:
-    """The loss of `p q^T`, in quadratic time."""
-    C1, C2 = _float64(C1), _float64(C2)
-    squares = _squared_form(C1, p) + _squared_form(C2, q)
-    quadratic = max(float(squares - 2 * (p @ (C1 @ p)) * (q @ (C2 @ q))), 0.0)
-    return _fuse(quadratic, None if M is None else float(p @ (M @ q)), alpha)
+    """The loss of `p q^T` over its mass, in quadratic time."""
+    C1, C2, mass = _float64(C1), _float64(C2), p.sum()
+    squares = _squared_form(C1, p, p) + _squared_form(C2, q, q)
+    quadratic = max(float(squares - 2 * (p @ (C1 @ p)) * (q @ (C2 @ q)) / mass**2), 0.0)
+    return _fuse(quadratic, None if M is None else float(p @ (M @ q) / mass), alpha)
 
 
 def marginal_error(T: Any, p: np.ndarray, q: np.ndarray, norm: int = 1) -> float:
@@ -105,10 +117,44 @@ def _cheapest(T: Any) -> Any:
     return sparse.csr_array(T) if 1 - sparsity(T) <= _SPARSE else dense(T)
 
 
-def _squared_form(C: Any, weights: np.ndarray) -> float:
+def _expanded(C1: Any, C2: Any, S: Any, T: Any) -> tuple[float, float]:
+    """`sum (C1[i,k] - C2[j,l])^2 S[i,j] T[k,l]`, after the sum of its two squared terms."""
+    squares = _squared_form(C1, S.sum(axis=1), T.sum(axis=1))
+    squares += _squared_form(C2, S.sum(axis=0), T.sum(axis=0))
+    return squares, squares - 2 * _inner(C1 @ T, S @ C2)
+
+
+def _sum_of_squares(C1: Any, C2: Any, T: sparse.csr_array) -> float:
+    """The GW loss of a nonnegative T, from nonnegative terms alone.
+
+    Given i and l, the indices k and j are independent under T. So the mean of
+    `(C1[i,k] - C2[j,l])^2` is the squared difference of two means, plus two variances.
+    """
+    p, q = T.sum(axis=1), T.sum(axis=0)
+    means, total = [], 0.0
+    for C, plan, w, sums in (C1.T, T.T.tocoo(), p, q), (C2, T.tocoo(), q, p):
+        shares = plan.data / sums[plan.row]
+        means.append(sparse.csr_array((shares, plan.coords), plan.shape) @ C)
+        split = np.flatnonzero(shares < 1)
+        for block in np.array_split(split, 1 + len(split) * len(w) // _BLOCK):
+            deviations = C[plan.col[block]] - means[-1][plan.row[block]]
+            total += _squared_form(deviations, plan.data[block], w)
+    return total + _squared_form(means[0].T - means[1], p, q)
+
+
+def _squared_form(C: Any, a: np.ndarray, b: np.ndarray) -> float:
     if sparse.issparse(C):
-        return weights @ (C.multiply(C) @ weights)
-    return weights @ np.einsum("ik,ik,k->i", C, C, weights)
+        return a @ (C.multiply(C) @ b)
+    return a @ np.einsum("ik,ik,k->i", C, C, b)
+
+
+def _cost(M: Any, T: Any) -> float:
+    """`<M, T>`, where an infinite cost counts only if it is used."""
+    M = _float64(M)
+    if sparse.issparse(M) or M.max() < np.inf:
+        return _inner(T, M)
+    T = sparse.coo_array(T)
+    return float(M[T.coords][T.data != 0] @ T.data[T.data != 0])
 
 
 def _inner(A: Any, B: Any) -> float:

@@ -2,15 +2,21 @@
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from solvers_pkg.output import write_atomically
 from solvers_pkg.pot_patch import edits
 
-_GW = Path(__file__).parents[1] / "gw"
 _TEMPLATES = Path(__file__).parent / "templates"
-_EDITED = ("ot/gromov/__init__.py", "README.md", "RELEASES.md")
+# Each new file's source.
+_ADDED = {
+    "ot/gromov/_ipg.py": Path(__file__).parents[1] / "gw/reference.py",
+    "test/gromov/test_ipg.py": _TEMPLATES / "test_ipg.py.in",
+    "examples/gromov/plot_ipg_gromov.py": _TEMPLATES / "plot_ipg_gromov.py.in",
+}
+_GUIDE = "docs/source/user_guide.rst"
 _OLDEST, _TOO_NEW = (0, 9, 7), (0, 10, 0)
 _VERSION = re.compile(r"""^__version__ = ["']((\d+)\.(\d+)\.(\d+).*?)["']""", re.M)
 
@@ -40,26 +46,37 @@ def patch_pot(checkout: Path, diff: bool) -> str:
 
 def _changes(checkout: Path) -> Changes:
     major, minor, micro = _version(checkout)
-    old = {name: _read(checkout / name) for name in _EDITED}
-    # Git on Windows checks files out with CRLF; the edits keep that.
-    init, readme, releases = (old[name].replace("\r\n", "\n") for name in _EDITED)
-    number = edits.reference_number(readme)
-    edited = (
-        edits.with_exports(init),
-        edits.with_feature_and_reference(readme, number),
-        edits.with_release_note(releases, f"{major}.{minor}.{micro + 1}.dev0"),
-    )
+    if (checkout / "ot/gromov/_ipg").is_dir():
+        raise ValueError("ot/gromov/_ipg/ is from another patch; undo that one first")
+    number = edits.reference_number(_read(checkout / "README.md"))
     changes: Changes = {}
-    for name, source in _added_files().items():
+    for name, source in _ADDED.items():
         text = source.read_text("utf-8").replace(f"[{edits.REFERENCE}]", f"[{number}]")
+        text = edits.with_relative_imports(text) if name.startswith("ot/") else text
         if not (checkout / name).exists():
             changes[name] = None, text
         elif (checkout / name).read_text("utf-8") != text:
             raise ValueError(f"{name} exists with other content; remove it first")
-    for name, text in zip(_EDITED, edited, strict=True):
-        text = text.replace("\n", "\r\n") if "\r\n" in old[name] else text
-        if text != old[name]:
-            changes[name] = old[name], text
+    # POT made a package of its solvers during 0.9.7.
+    is_package = (checkout / "ot/solvers").is_dir()
+    editors: dict[str, Callable[[str], str]] = {
+        "ot/gromov/__init__.py": edits.with_exports,
+        "ot/solvers/_gromov.py" if is_package else "ot/solvers.py": edits.with_route,
+        "README.md": partial(edits.with_feature_and_reference, number=number),
+        "RELEASES.md": partial(
+            edits.with_release_note, next_version=f"{major}.{minor}.{micro + 1}.dev0"
+        ),
+    }
+    # The source distribution has no documentation.
+    if (checkout / "docs").is_dir():
+        editors[_GUIDE] = edits.with_guide_paragraph
+    for name, edit in editors.items():
+        before = _read(checkout / name)
+        # Git on Windows checks files out with CRLF; the edits keep that.
+        after = edit(before.replace("\r\n", "\n"))
+        after = after.replace("\n", "\r\n") if "\r\n" in before else after
+        if after != before:
+            changes[name] = before, after
     return changes
 
 
@@ -80,16 +97,6 @@ def _read(path: Path) -> str:
     if not path.is_file():
         raise ValueError(f"{path} is missing")
     return path.read_bytes().decode()
-
-
-def _added_files() -> dict[str, Path]:
-    """Each new file's source. In `_ipg/`, the wrapper's `ipg` is the one of core."""
-    core = sorted((_GW / "core").glob("*.py"))
-    return {f"ot/gromov/_ipg/{path.name}": path for path in core} | {
-        "ot/gromov/_ipg/api.py": _GW / "pot_api.py",
-        "test/gromov/test_ipg.py": _TEMPLATES / "test_ipg.py.in",
-        "examples/gromov/plot_ipg_gromov.py": _TEMPLATES / "plot_ipg_gromov.py.in",
-    }
 
 
 def _diff_lines(changes: Changes) -> Iterator[str]:

@@ -14,6 +14,47 @@ REFERENCE = 93
 _PAPER = "https://arxiv.org/abs/2605.04175"
 _EXAMPLE = "https://pythonot.github.io/auto_examples/gromov/plot_ipg_gromov.html"
 _NUMBERED = re.compile(r"^\\?\[(\d+)\\?\] (.*)", re.MULTILINE)
+_METHOD = """\
+        With "ipg", exact balanced (F)GW is solved by inexact projected gradient:
+        see :any:`ot.gromov.ipg_fused_gromov_wasserstein`.
+"""
+_ROUTE = """\
+if method == "ipg":
+        if reg or unbalanced is not None or unbalanced_type.lower() == "semirelaxed":
+            raise NotImplementedError('method="ipg" solves exact balanced (F)GW only')
+
+        value, log = ipg_fused_gromov_wasserstein2(
+            M,
+            Ca,
+            Cb,
+            a,
+            b,
+            loss_fun=loss_fun,
+            symmetric=symmetric,
+            alpha=1.0 if M is None else alpha,
+            log=True,
+            G0=plan_init,
+            max_iter=10000 if max_iter is None else max_iter,
+            tol_rel=1e-9 if tol is None else tol,
+            verbose=verbose,
+        )
+
+        value_linear = log["lin_loss"]
+        value_quad = log["quad_loss"]
+        plan = log["T"]
+        potentials = (log["u"], log["v"])
+        status = log["warning"] or "Converged"
+
+    """
+_PARAGRAPH = f"""
+Conditional gradient moves towards a vertex from its first iteration, and on graphs
+it often ends in a poor local minimum. The `inexact projected gradient method
+<{_PAPER}>`_ leaves the uniform plan gradually, and still
+ends at a sparse plan with no regularization parameter to choose. It is available in
+:any:`ot.gromov.ipg_gromov_wasserstein` and
+:any:`ot.gromov.ipg_fused_gromov_wasserstein`, and as :code:`method="ipg"` in
+:any:`ot.solve_gromov`.
+"""
 
 
 def reference_number(readme: str) -> int:
@@ -38,7 +79,41 @@ def with_exports(init: str) -> str:
     imports = "".join(f"    {name},\n" for name in FUNCTIONS)
     names = "".join(f'    "{name}",\n' for name in FUNCTIONS)
     before, after = init[: found.start()], init[found.end() :]
-    return f"{before}\n\nfrom ._ipg.api import (\n{imports}){found[0]}{names}{after}"
+    return f"{before}\n\nfrom ._ipg import (\n{imports}){found[0]}{names}{after}"
+
+
+def with_relative_imports(module: str) -> str:
+    """A module that imports POT, as one inside ot/gromov."""
+    return module.replace("\nfrom ot.gromov.", "\nfrom .").replace(
+        "\nfrom ot.", "\nfrom .."
+    )
+
+
+def with_route(solvers: str) -> str:
+    """`ot.solve_gromov` gains `method="ipg"`."""
+    if FUNCTIONS[3] in solvers:
+        return solvers
+    complaint = "ot.solve_gromov is not as in POT 0.9.7"
+    start = _find(r"^def solve_gromov\(", solvers, complaint).start()
+    head, body = solvers[:start], solvers[start:]
+    imports = _find(r"^from \.+gromov import \(\n", head, complaint).end()
+    method = _find(r"^    method : .*\n(?:        .*\n)+", body, complaint).end()
+    branch = _find(r"^    (?=if reg is None or reg == 0:)", body, complaint).end()
+    return (
+        f"{head[:imports]}    {FUNCTIONS[3]},\n{head[imports:]}"
+        f"{body[:method]}{_METHOD}{body[method:branch]}{_ROUTE}el{body[branch:]}"
+    )
+
+
+def with_guide_paragraph(guide: str) -> str:
+    if FUNCTIONS[0] in guide:
+        return guide
+    end = _find(
+        r"^:any:`ot.gromov.entropic_gromov_wasserstein`.\n",
+        guide,
+        "the user guide does not present the Gromov-Wasserstein solvers",
+    ).end()
+    return guide[:end] + _PARAGRAPH + guide[end:]
 
 
 def with_feature_and_reference(readme: str, number: int) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from contextlib import nullcontext
 
+from .. import arguments
 from ..devices import on_gpu, resolve_backend
-from . import inputs
+from ..threads import serial_blas
 from .driver import run_rounds, run_straight
 from .errors import NotApplicableError
 from .kernels.plain import Backend, get_backend
-from .kernels.threads import serial_blas
 from .methods import extragradient as _extragradient
 from .methods import graal as _graal
 from .methods import pdhg as _pdhg
@@ -55,7 +55,7 @@ def _run_method(
     average: bool = False,
     warm_start: bool = False,
 ) -> VIResult:
-    tuned = inputs.choice(variant, "variant", "tuned", "paper") == "tuned"
+    tuned = arguments.choice(variant, "variant", "tuned", "paper") == "tuned"
 
     def drive(kernels: Backend) -> None:
         if not (tuned or problem.needs_rounds):
@@ -106,8 +106,8 @@ def aduca(
     callback : called with a `Progress` after each cycle; a true result stops the run
     """
     if initial_step is not None:
-        initial_step = inputs.number(initial_step, "initial_step", strict=True)
-    average = inputs.choice(output, "output", "last", "average") == "average"
+        initial_step = arguments.number(initial_step, "initial_step", strict=True)
+    average = arguments.choice(output, "output", "last", "average") == "average"
     method, run = Aduca(beta, gamma, rho, mu), Run(tol, max_cycles, callback)
     return _run_method(
         problem, method, run, backend, scale, variant, initial_step, average, warm_start

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
+from .. import arguments
 from . import inputs
 from .inputs import array_module
 from .kernels.plain import Array, to_host
@@ -41,7 +42,7 @@ class ElasticNet(Prox):
     """The penalty l1 ‖u‖₁ + (l2 / 2) ‖u‖²."""
 
     def __init__(self, l1: float, l2: float) -> None:
-        self.l1, self.l2 = inputs.number(l1, "l1"), inputs.number(l2, "l2")
+        self.l1, self.l2 = arguments.number(l1, "l1"), arguments.number(l2, "l2")
 
     def __call__(self, point: Array, steps: Array, part: slice = WHOLE) -> Array:
         threshold = self.l1 * steps
@@ -55,14 +56,14 @@ class L1(ElasticNet):
     """The penalty weight · ‖u‖₁."""
 
     def __init__(self, weight: float = 1.0) -> None:
-        super().__init__(inputs.number(weight, "weight"), 0.0)
+        super().__init__(arguments.number(weight, "weight"), 0.0)
 
 
 class Simplex(Prox):
     """The constraint u ≥ 0, Σ u = total, for steps that are equal within the block."""
 
     def __init__(self, total: float = 1.0) -> None:
-        self.total = inputs.number(total, "total", strict=True)
+        self.total = arguments.number(total, "total", strict=True)
 
     def __call__(self, point: Array, steps: Array, part: slice = WHOLE) -> Array:
         xp = array_module(point)
@@ -77,7 +78,7 @@ class Ball(Prox):
     """The constraint ‖u‖₂ ≤ radius, for steps that are equal within the block."""
 
     def __init__(self, radius: float = 1.0) -> None:
-        self.radius = inputs.number(radius, "radius", strict=True)
+        self.radius = arguments.number(radius, "radius", strict=True)
 
     def __call__(self, point: Array, steps: Array, part: slice = WHOLE) -> Array:
         return point * (self.radius / max(math.sqrt(point @ point), self.radius))

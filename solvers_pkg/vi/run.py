@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from . import inputs
+from .. import arguments
 from .kernels.plain import Array, to_host
 from .methods.iterate import Iterate
 from .operators import Meter
@@ -46,8 +46,8 @@ class VIResult:
 
 class Run:
     def __init__(self, tol: float, max_cycles: int, callback: Callback | None) -> None:
-        self.tol = inputs.number(tol, "tol")
-        self.max_cycles = inputs.count(max_cycles, "max_cycles", 0)
+        self.tol = arguments.number(tol, "tol")
+        self.max_cycles = arguments.count(max_cycles, "max_cycles", 0)
         self.callback = callback
         self.meter = Meter()
         self.n_cycles, self.interrupted = 0, False

@@ -1,9 +1,12 @@
 """The CuPy back end: on a stand-in everywhere, and on a GPU under `make test-gpu`."""
 
 import json
+import os
+import re
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 
 import cupy_stand_in
 import numpy as np
@@ -16,12 +19,15 @@ from solvers_pkg.data.clouds import point_clouds
 from solvers_pkg.data.operators import monotone_affine, random_game
 from solvers_pkg.data.random_graphs import paper_graphs, power_law_graphs
 from solvers_pkg.devices import NoGPUError, load_cupy, on_gpu
-from solvers_pkg.gw import api, ipg
+from solvers_pkg.gw import ipg
 from solvers_pkg.memory import TooLargeError
 from solvers_pkg.vi.kernels.plain import get_backend
 
+ROOT = Path(__file__).parents[2]
 RNG = np.random.default_rng(0)
 DIRECTED = RNG.random((80, 80))
+FORBIDDING = np.where(np.tril(DIRECTED, -1) > 0.5, np.inf, 0)
+FAR = DIRECTED + np.diag([1e9] + [0] * 79)
 MATRIX_PROBLEMS = sorted(set(PROBLEMS) - {"function", "traffic"})
 FIRST_ORDER = [
     partial(vi.aduca, variant="paper"),
@@ -40,7 +46,21 @@ GW_CASES = {
     "dense": lambda: pair(paper_graphs(120, noise=0.02)),
     "sparse": lambda: pair(power_law_graphs(200)),
     "low rank, two starts": lambda: pair(point_clouds(200), n_starts=2),
-    "paper": lambda: pair(paper_graphs(12, noise=0.02), variant="paper", max_iter=30),
+    "dense, over 512": lambda: pair(paper_graphs(520, noise=0.02)),
+    "low rank, over 512": lambda: pair(point_clouds(600, noise=0.01)),
+    "sparse, over 512": lambda: pair(power_law_graphs(600, noise=0.02)),
+    "stopped while dense": lambda: pair(point_clouds(100), max_iter=2),
+    "forbidden pairs": lambda: {"C1": DIRECTED, "C2": DIRECTED, "M": FORBIDDING},
+    "dear pairs": lambda: {
+        "C1": DIRECTED,
+        "C2": DIRECTED,
+        "M": FORBIDDING.clip(0, 1e12),
+    },
+    "a far point": lambda: {"C1": FAR, "C2": FAR[::-1, ::-1]},
+    "convex": lambda: {
+        "C1": point_clouds(4).C1,
+        "C2": np.exp(-50 * point_clouds(20).C1 ** 2),
+    },
     "asymmetric": lambda: {"C1": DIRECTED, "C2": DIRECTED[::-1, ::-1]},
     "fused, zero weights, a start": lambda: pair(
         point_clouds(12), M=DIRECTED[:12, :12], p=np.arange(12) / 66, init=np.eye(12)
@@ -51,7 +71,6 @@ GW_CASES = {
 @pytest.fixture
 def stand_in(monkeypatch):
     yield cupy_stand_in.install(monkeypatch)
-    api._kernels.cache_clear()
     get_backend.cache_clear()
 
 
@@ -74,11 +93,16 @@ def test_ipg_matches_the_cpu_and_stays_on_the_device(cupy, case):
     expected = ipg(**arguments, backend="numpy")
     result = ipg(**{name: to_device(cupy, value) for name, value in arguments.items()})
     assert on_gpu(result.plan) and result.converged == expected.converged
-    # The paper's inexact projections end at other points when they test less often.
-    assert result.loss == pytest.approx(
-        expected.loss, rel=1e-2 if case == "paper" else 1e-6, abs=1e-12
-    )
+    assert result.loss == pytest.approx(expected.loss, rel=1e-6, abs=1e-12)
     assert result.marginal_error <= 1e-9
+
+
+@pytest.mark.gpu
+def test_the_papers_variant_runs_on_pots_cupy_back_end():
+    pytest.importorskip("ot")
+    arguments = pair(paper_graphs(40, noise=0.02), variant="paper")
+    expected, result = (ipg(**arguments, backend=b) for b in ("numpy", "cupy"))
+    assert result.converged and result.loss == pytest.approx(expected.loss)
 
 
 def test_host_inputs_get_host_results(cupy):
@@ -146,6 +170,59 @@ def test_few_waits_for_the_device(stand_in):
     assert waits <= 20 * result.n_iter
 
 
+def test_only_the_inputs_are_sent_to_the_device(stand_in):
+    x, before = paper_graphs(300), cupy_stand_in.log.sent
+    ipg(x.C1, x.C2, backend="cupy")
+    assert 2 <= (cupy_stand_in.log.sent - before) / x.C1.nbytes < 2.2
+
+
+def test_the_estimate_counts_the_copies_of_host_inputs(stand_in, monkeypatch):
+    C = np.random.default_rng(0).random((1500, 1500))
+    C += C.T
+    monkeypatch.setattr(cupy_stand_in.log, "free_bytes", 6 * C.nbytes)
+    assert ipg(*[stand_in.asarray(C)] * 2, max_iter=0).stop_reason == "max_iter"
+    with pytest.raises(TooLargeError):
+        ipg(C, C, backend="cupy", max_iter=0)
+
+
+def test_the_stand_in_has_cupys_traps(stand_in):
+    with pytest.raises(RuntimeError, match="does not compile"):
+        stand_in.fuse(lambda x: x)
+    with pytest.raises(RuntimeError, match="illegal memory"):
+        stand_in.zeros((0, 600)).cumsum(axis=1)
+    with pytest.raises(MemoryError):
+        stand_in.vdot(stand_in.ones((2, 2)), stand_in.ones((2, 2)))
+
+
+def test_missing_cuda_libraries_are_named(stand_in):
+    def fail(*arguments):
+        raise RuntimeError("failed to load libnvrtc.so.12")
+
+    stand_in.ones = fail
+    with pytest.raises(NoGPUError, match=r"\[ctk\].*libnvrtc"):
+        ipg(DIRECTED, DIRECTED, backend="cupy")
+
+
+_BARE = """
+import sys, pytest
+for name in "numba ot pandas psutil threadpoolctl sklearn tabulate pooch hypothesis".split():
+    sys.modules[name] = None
+cases = "test_ipg_matches and fused or test_vi_methods and svm or test_float32 or test_host"
+assert pytest.main(["-q", "tests/gpu", "-k", cases]) == 0
+import cupy_stand_in
+cupy_stand_in.install(pytest.MonkeyPatch())
+from ci.speed import gpu
+gpu.main(["--points=70", "--rows=50"])
+"""
+
+
+def test_tests_and_benchmark_need_only_numpy_scipy_and_pytest():
+    bare = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONPATH": "tests"}
+    command = [sys.executable, "-c", _BARE]
+    printed = subprocess.check_output(command, cwd=ROOT, env=bare, text=True)
+    assert "n = 280, iPG, cupy" in printed and "gisette's shape" in printed
+
+
 def test_too_large_for_the_device(stand_in, monkeypatch):
     monkeypatch.setattr(cupy_stand_in.log, "free_bytes", 2**20)
     C = np.zeros((3000, 3000))
@@ -159,14 +236,14 @@ def test_too_large_for_the_device(stand_in, monkeypatch):
 
 def test_without_cupy_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "cupy", None)
-    api._kernels.cache_clear()
     with pytest.raises(NoGPUError, match="cuda12"):
         ipg(DIRECTED, DIRECTED, backend="cupy")
     assert ipg(DIRECTED, DIRECTED).converged
 
 
 _FIND_UNKNOWN = """
-import inspect, json, pkgutil, sys
+import inspect, json, pkgutil, sys, cupy_backends.cuda.libs
+cupy_backends.cuda.libs.cublas = None  # its wrappers then import without the library
 for path, keywords in json.load(sys.stdin):
     try:
         target = pkgutil.resolve_name(path)
@@ -188,7 +265,7 @@ for path, keywords in json.load(sys.stdin):
 
 
 @pytest.mark.heavy
-def test_every_name_and_keyword_exists_in_real_cupy(stand_in, tmp_path):
+def test_real_cupy_has_every_name_and_compiles_every_fused_function(stand_in, tmp_path):
     for case in GW_CASES:
         test_ipg_matches_the_cpu_and_stays_on_the_device(stand_in, case)
     for name in MATRIX_PROBLEMS:
@@ -206,6 +283,8 @@ def test_every_name_and_keyword_exists_in_real_cupy(stand_in, tmp_path):
         "--target",
         tmp_path,
         "cupy-cuda12x>=14",
+        "nvidia-cuda-nvrtc-cu12",
+        "nvidia-cuda-runtime-cu12",
     ]
     subprocess.run(install, check=True)
     used = sorted(cupy_stand_in.log.used)
@@ -223,3 +302,22 @@ def test_every_name_and_keyword_exists_in_real_cupy(stand_in, tmp_path):
         "cupy.no_such_name",
         "cupy.sort no_such_keyword",
     ]
+    fused = sorted(cupy_stand_in.log.fused)
+    sources = "".join(
+        file.read_text("utf-8") for file in ROOT.glob("solvers_pkg/**/*.py")
+    )
+    written = set(re.findall(r"\bfused?\((?:self.xp, )?(_\w+)\)", sources))
+    assert {name.partition(":")[2] for name, _ in fused} == written
+    planted = [(f"__main__:{name}", [("float32", 1)]) for name in ("unnamed", "double")]
+    compiled = subprocess.run(
+        [sys.executable, ROOT / "tests/gpu/compile_fused.py"],
+        input=json.dumps(fused + planted),
+        cwd=tmp_path,
+        env=os.environ
+        | {"PYTHONPATH": ".", "LD_LIBRARY_PATH": "nvidia/cuda_nvrtc/lib"},
+        text=True,
+        capture_output=True,
+    )
+    assert compiled.stdout.split() == ["ok"] * len(fused) + ["failed"] * 2, (
+        compiled.stderr
+    )

@@ -1,48 +1,24 @@
 """The public call, on the inputs that trip GW solvers and on random ones."""
 
+from functools import partial
+
 import numpy as np
 import ot
 import pytest
+from gw_oracles import assert_feasible, cloud, loss_and_gradient, shuffled
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
-from scipy.spatial.distance import cdist
 
 from solvers_pkg.data.clouds import point_clouds
 from solvers_pkg.data.partition import partition
 from solvers_pkg.data.random_graphs import paper_graphs, power_law_graphs
-from solvers_pkg.gw import ipg
+from solvers_pkg.gw import Options, ipg
 from solvers_pkg.gw.quality import task_scores
 from solvers_pkg.memory import TooLargeError
 
 backends = pytest.mark.parametrize("backend", ["numpy", "numba"])
 PATH = abs(np.arange(4)[:, None] - np.arange(4))
-
-
-def cloud(n, seed=0):
-    points = np.random.default_rng(seed).standard_normal((n, 2))
-    return cdist(points, points)
-
-
-def shuffled(C, seed=0):
-    order = np.random.default_rng(seed).permutation(len(C))
-    return C[np.ix_(order, order)]
-
-
-def loss_and_gradient(C1, C2, T, M=None, alpha=1.0):
-    """From the four-index tensor."""
-    tensor = (C1[:, None, :, None] - C2[None, :, None, :]) ** 2
-    forward, backward = np.einsum("ijkl,kl", tensor, T), np.einsum("klij,kl", tensor, T)
-    M, alpha = (0 * T, 1.0) if M is None else (M, alpha)
-    loss = ((alpha * forward + (1 - alpha) * M) * T).sum()
-    return loss, alpha * (forward + backward) + (1 - alpha) * M
-
-
-def assert_feasible(result, p, q):
-    T = result.plan.toarray()
-    error = abs(T.sum(axis=1) - p).sum() + abs(T.sum(axis=0) - q).sum()
-    assert T.min() >= 0 and error <= 1e-9
-    assert result.marginal_error == pytest.approx(error, abs=1e-13)
 
 
 def accuracy(instance, **options):
@@ -151,7 +127,7 @@ class TestSmallTraps:
         ({"C1": np.where(PATH == 3, np.nan, PATH)}, ValueError, "C1 contains NaN"),
         ({"C2": sparse.eye_array(4) * np.inf}, ValueError, "C2 contains NaN"),
         ({"C1": PATH * 1e200}, ValueError, "C1 is too large"),
-        ({"C1": PATH[:3]}, ValueError, "C1 must be a non-empty square"),
+        ({"C1": PATH[:3]}, ValueError, "C1 must be square"),
         ({"C1": [[1, 2], [3]]}, ValueError, "C1 has rows of different"),
         ({"C2": PATH * 1j}, TypeError, "C2 must hold real"),
         ({"p": [0.5, 0.5]}, ValueError, "p must have shape"),
@@ -219,6 +195,29 @@ class TestRecovery:
         one = ipg(graphs.C1, graphs.C2.tocoo(), backend=backend)
         other = ipg(graphs.C1.toarray(), graphs.C2.toarray(), backend=backend)
         assert abs(one.plan - other.plan).max() < 1e-12
+
+
+@pytest.mark.parametrize(
+    ("instance", "expected"),
+    [
+        (paper_graphs(100), {"flat_spectrum": True, "search_rank": (None, None)}),
+        (point_clouds(250), {"search_rank": (32, 32), "search_dtype": "float32"}),
+        (point_clouds(20), {"search_dtype": "float64", "clipped": False}),
+        (power_law_graphs(200), {"geometry": ("sparse", "sparse"), "momentum": False}),
+        (partition("planted"), {"diagonal_shift": (True, False)}),
+    ],
+)
+def test_the_result_names_its_choices(instance, expected):
+    choices = ipg(instance.C1, instance.C2, instance.p, instance.q).choices
+    assert {name: getattr(choices, name) for name in expected} == expected
+
+
+@backends
+def test_options_reach_the_search_and_the_projection(backend):
+    C1, C2 = cloud(200, 1), cloud(200, 2)
+    solve = partial(ipg, C1, C2, backend=backend)
+    assert solve(options=Options(rank=16)).choices.search_rank == (16, 16)
+    assert solve(options=Options(cg_steps=3)).history != solve().history
 
 
 def test_a_given_start_is_descended_from():

@@ -1,5 +1,6 @@
 """`vigw pot-patch` on a mock of POT's tree, and (heavy) on POT's real source."""
 
+import ast
 import os
 import re
 import shutil
@@ -22,13 +23,27 @@ MOCK = {
         "* [Quantized (Fused) Gromov-Wasserstein](a.html) \\[1].\n\n"
         "\\[1] First.\n\n\\[92] Last, on\ntwo lines."
     ),
+    "ot/solvers.py": '''from .gromov import (
+    pi,
+)
+
+
+def solve_gromov(M, Ca, Cb, a, b, loss_fun, symmetric, alpha, reg, method):
+    """
+    method : str, optional
+        Which.
+    """
+    if reg is None or reg == 0:  # exact OT
+        return pi
+''',
+    "docs/source/user_guide.rst": ":any:`ot.gromov.entropic_gromov_wasserstein`.\n\nOn.\n",
     "RELEASES.md": "# Releases\n\n## 0.9.7\n\n#### New features\n\n- Old\n",
 }
 # What POT's pre-commit hooks run: the defaults of their ruff, and NumPy 2's rule.
 POT_LINT = ["ruff", "check", "--isolated", "--select=E4,E7,E9,F,NPY201"]
 POT_FORMAT = ["ruff", "format", "--isolated", "--check"]
 ADDED = [
-    "ot/gromov/_ipg",
+    "ot/gromov/_ipg.py",
     "ot/gromov/__init__.py",
     "test/gromov/test_ipg.py",
     "examples/gromov/plot_ipg_gromov.py",
@@ -75,10 +90,17 @@ def output(folder, *command, **options):
 
 def test_copies_the_solver_as_it_is_and_edits_pots_files(tmp_path):
     report = patch_pot(mock_pot(tmp_path), diff=False)
-    sources = {path.name: path.read_bytes() for path in (GW / "core").glob("*.py")}
-    assert "api.py" not in sources
-    sources["api.py"] = (GW / "pot_api.py").read_bytes()
-    assert contents(tmp_path / "ot/gromov/_ipg") == sources
+    ours = (GW / "reference.py").read_text("utf-8").splitlines()
+    theirs = (tmp_path / "ot/gromov/_ipg.py").read_text("utf-8").splitlines()
+    assert [new for old, new in zip(ours, theirs, strict=True) if old != new] == [
+        "from ..backend import get_backend",
+        "from ._utils import gwloss, init_matrix",
+        "from ..utils import check_random_state",
+    ]
+    for name in ADDED:
+        ast.parse((tmp_path / name).read_text("utf-8"), feature_version=(3, 7))
+    guide = (tmp_path / "docs/source/user_guide.rst").read_text()
+    assert re.fullmatch(r"(?s):any:.*ipg_gromov_wasserstein.*\n\nOn.\n", guide)
     assert "edited README.md" in report
     readme = (tmp_path / "README.md").read_text()
     assert re.match(r"\* \[Inexact projected.* \\\[93\]\.\n\* \[Quantized", readme)
@@ -88,14 +110,20 @@ def test_copies_the_solver_as_it_is_and_edits_pots_files(tmp_path):
 
 
 def test_patched_tree_solves_without_this_project_or_numba(tmp_path):
-    patch_pot(mock_pot(tmp_path), diff=False)
-    shutil.copy(INSTALLED_POT / "backend.py", tmp_path / "ot")
+    mock_pot(tmp_path, {"ot/solvers.py": None})
+    shutil.copytree(INSTALLED_POT, tmp_path / "ot", dirs_exist_ok=True)
+    lend_extensions(tmp_path)
+    patch_pot(tmp_path, diff=False)
+    output(tmp_path, *POT_LINT, "ot/solvers/_gromov.py")
+    output(tmp_path, *POT_FORMAT, "ot/solvers/_gromov.py")
     script = """
 import sys
 sys.modules.update(solvers_pkg=None, numba=None)
-from ot.gromov import *
-C1, C2 = [[0, 1, 3], [1, 0, 2], [3, 2, 0]], [[0, 2, 3], [2, 0, 1], [3, 1, 0]]
-print(ipg_gromov_wasserstein(C1, C2, log=True)[0].argmax(axis=1))
+import numpy as np, ot
+C1, C2 = np.array([[[0, 1, 3], [1, 0, 2], [3, 2, 0]], [[0, 2, 3], [2, 0, 1], [3, 1, 0]]])
+result = ot.solve_gromov(1.0 * C1, 1.0 * C2, method="ipg")
+assert "err" in result.log and (result.plan == ot.gromov.ipg_gromov_wasserstein(C1, C2)).all()
+print(result.plan.argmax(axis=1))
 """
     assert output(tmp_path, sys.executable, "-c", script).strip() == "[2 1 0]"
 
@@ -120,7 +148,7 @@ def test_second_run_changes_nothing_and_an_interrupted_one_is_completed(tmp_path
     assert patch_pot(tmp_path, diff=True) == ""
     assert contents(tmp_path) == once
     (tmp_path / "RELEASES.md").write_text(MOCK["RELEASES.md"])
-    (tmp_path / "ot/gromov/_ipg/api.py").unlink()
+    (tmp_path / "ot/gromov/_ipg.py").unlink()
     patch_pot(tmp_path, diff=False)
     assert contents(tmp_path) == once
 
@@ -129,7 +157,7 @@ def test_a_taken_reference_number_moves_everywhere(tmp_path):
     readme = MOCK["README.md"] + "\n\n[93] Newer.\n\n[94] Newest.\n"
     patch_pot(mock_pot(tmp_path, {"README.md": readme}), diff=False)
     assert "Newest.\n\n\\[95] Liang" in (tmp_path / "README.md").read_text()
-    for name in ("ot/gromov/_ipg/api.py", "examples/gromov/plot_ipg_gromov.py"):
+    for name in ("ot/gromov/_ipg.py", "examples/gromov/plot_ipg_gromov.py"):
         cited = re.findall(r"\[(9\d)\]", (tmp_path / name).read_text())
         assert set(cited) == {"95"}
     assert patch_pot(tmp_path, diff=True) == ""
@@ -164,6 +192,9 @@ def test_release_note_goes_to_the_release_in_development(tmp_path, before, after
         ({"ot/__init__.py": '__version__ = "0.9.6.post1"'}, "POT 0.9.6.post1"),
         ({"ot/__init__.py": '__version__ = "1.0.0"'}, "POT 1.0.0"),
         ({"ot/gromov/__init__.py": ""}, "no __all__"),
+        ({"ot/gromov/_ipg/api.py": ""}, "from another patch"),
+        ({"ot/solvers.py": ""}, "solve_gromov is not as"),
+        ({"docs/source/user_guide.rst": ""}, "user guide does not"),
         ({"README.md": "POT"}, "no numbered references"),
         ({"README.md": "[1] First."}, "does not list"),
         ({"RELEASES.md": None}, "RELEASES.md is missing"),
@@ -205,19 +236,16 @@ def run_pots_tests(tree, *arguments):
 
 
 @pytest.mark.heavy
-def test_real_pot_lints_and_packages_the_patch(real_pot):
+def test_real_pot_lints_the_patch(real_pot):
     output(real_pot, *POT_LINT, *ADDED)
     output(real_pot, *POT_FORMAT, *ADDED)
     output(real_pot, "codespell", "--ignore-words-list=ot", *ADDED)
-    assert "packages=find_packages(" in (real_pot / "setup.py").read_text()
-    script = "import setuptools; print(*setuptools.find_packages())"
-    assert "ot.gromov._ipg" in output(real_pot, sys.executable, "-c", script).split()
     assert patch_pot(real_pot, diff=True) == ""
 
 
 @pytest.mark.heavy
 def test_real_pot_passes_the_added_tests_on_every_back_end(real_pot):
-    added = ["test/gromov/test_ipg.py", "ot/gromov/_ipg/api.py", "--doctest-modules"]
+    added = ["test/gromov/test_ipg.py", "ot/gromov/_ipg.py", "--doctest-modules"]
     report = run_pots_tests(real_pot, *added)
     assert "skipped" not in report
     assert report.count("::test_ipg_dtype_device[") >= 3  # NumPy, PyTorch and JAX

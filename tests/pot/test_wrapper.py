@@ -149,7 +149,7 @@ def test_kinds_of_input(convert, dtype):
 
 def test_unfinished_run_warns_at_the_callers_line():
     _, C1, C2, p, q = problem()
-    with pytest.warns(UserWarning, match="did not converge in 1 iter") as caught:
+    with pytest.warns(UserWarning, match="did not converge.*max_iter") as caught:
         T, log = plan_of(C1, C2, p, q, max_iter=1, log=True)
     assert caught[0].filename == __file__
     assert (log["warning"], log["result_code"]) == (str(caught[0].message), 3)
@@ -167,7 +167,8 @@ def test_verbose_prints_each_iteration(capsys):
 @pytest.mark.parametrize(
     ("options", "error", "cause"),
     [
-        ({"loss_fun": "kl_loss"}, ValueError, "square_loss.*kl_loss"),
+        ({"loss_fun": "l1"}, ValueError, "square_loss.*l1"),
+        ({"loss_fun": "kl_loss", "n_starts": 2}, ValueError, "n_starts=1"),
         ({"max_itre": 5}, TypeError, "ipg_.*max_itre"),
         ({"max_iter": np.nan}, ValueError, "max_iter"),
         ({"tol_rel": -1}, ValueError, "tol_rel"),
@@ -266,3 +267,19 @@ def test_example_of_the_docs_prints_what_it_says(capsys):
     code = page.split("```python\n")[1].split("```")[0]
     exec(code, {})
     assert capsys.readouterr().out == code.rpartition("# ")[2]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("variant", ["tuned", "paper"])
+@pytest.mark.parametrize("name", NAMES)
+def test_kl_loss_is_stationary_for_cg(name, variant):
+    arrays = problem()
+    answer, log = call(name, arrays, loss_fun="kl_loss", log=True, variant=variant)
+    G0 = log.get("T", answer)
+    expected, cg_log = call(
+        name, arrays, ot.gromov, loss_fun="kl_loss", G0=G0, log=True
+    )
+    assert_allclose(answer, expected, atol=1e-7)
+    assert set(log) == set(cg_log) | {"err"}
+    lists = [X.tolist() for X in arrays]
+    assert_allclose(call(name, lists, loss_fun="kl_loss", variant=variant), answer)

@@ -9,7 +9,7 @@ import numpy as np
 from solvers_pkg.bench.outcomes import Iterate
 from solvers_pkg.bench.peers.gw_inputs import densify, loss_scale
 from solvers_pkg.devices import load_cupy, resolve_backend
-from solvers_pkg.gw.core.polytope import round_to_polytope
+from solvers_pkg.gw.projection.rounding import round_to_polytope
 from solvers_pkg.gw.scoring import dense
 
 _TOL = 1e-9  # POT's default

@@ -1,25 +1,33 @@
 """The plain kernels with their hot functions compiled by Numba.
 
-The compiled code runs on one thread: the threads belong to the BLAS products
-between the calls, and two pools that wait by spinning slow each other down.
+Only the products use more than one thread, and they share out their rows themselves.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
-from ..core.kernels import Kernels
-from ..core.plan import Array, Move, Plan
+from ...threads import RowPool, serial_blas
+from ..options import Options
+from ..plan import Array, Move, Plan
 from . import numba_dense, numba_projection, numba_sparse
+from .plain import Kernels
 
 
 class NumbaKernels(Kernels):
+    _pool = RowPool(1)
+
+    @contextmanager
+    def threads(self) -> Iterator[None]:
+        with serial_blas() as count, RowPool(count) as self._pool:
+            yield
+
     def asymmetry(self, C: Array) -> float:
-        return (
-            super().asymmetry(C)
-            if type(C) is not np.ndarray
-            else numba_dense.asymmetry(C)
-        )
+        if type(C) is not np.ndarray:
+            return super().asymmetry(C)
+        return numba_dense.asymmetry(C)
 
     def centred(self, C: Array, centre: Array, scale: float, dtype: type) -> Array:
         out: Array = np.empty(C.shape, dtype)
@@ -28,18 +36,20 @@ class NumbaKernels(Kernels):
 
     def matmul(self, X: Array, Y: Array) -> Array:
         x_dense, y_dense = type(X) is np.ndarray, type(Y) is np.ndarray
-        if x_dense and y_dense:
+        if x_dense and y_dense and self._pool.count == 1:
             return X.dot(Y)
         out = np.empty((len(X) if x_dense else len(X.indptr) - 1, Y.shape[1]), Y.dtype)
-        if x_dense:
-            Y = Y.tocsc()
-            numba_sparse.dense_times_transposed(X, Y.indptr, Y.indices, Y.data, out)
-        elif y_dense:
-            numba_sparse.sparse_times_dense(X.indptr, X.indices, X.data, Y, out)
-        else:
-            numba_sparse.sparse_times_sparse(
-                X.indptr, X.indices, X.data, Y.indptr, Y.indices, Y.data, out
-            )
+        Y = Y.tocsc() if x_dense and not y_dense else Y
+
+        def rows(a: int, b: int) -> None:
+            left = (X[a:b],) if x_dense else (X.indptr[a : b + 1], X.indices, X.data)
+            right = (Y,) if y_dense else (Y.indptr, Y.indices, Y.data)
+            _PRODUCTS[x_dense, y_dense](*left, *right, out[a:b])
+
+        # Sparse products take about ten times as long for each multiplication.
+        slowness = 1 if x_dense and y_dense else 10
+        left_size = X.size if x_dense else len(X.data)
+        self._pool.run(rows, len(out), slowness * left_size * Y.size / Y.shape[0])
         return out
 
     def inner(self, G: Array, pattern: Plan, data: Array) -> float:
@@ -50,21 +60,18 @@ class NumbaKernels(Kernels):
     def row_max(self, G: Array, v: Array) -> Array:
         return numba_dense.row_max(G, v)
 
-    def step(self, T: Array, step: float, G: Array) -> Array:
+    def stepped(self, T: Array, step: float, G: Array) -> Array:
         out = np.empty_like(T)
         numba_dense.add_scaled(T, G.dtype.type(step), G, out)
         return out
 
-    def sweep(self, Z: Array, y: Array, r: Array) -> float:
-        return numba_dense.sweep(Z, y, r)
+    def sweep(self, Z: Array, y: Array, r: Array, max_overshoot: float) -> float:
+        return numba_dense.sweep(Z, y, r, max_overshoot)
 
     def clip(self, Z: Array, y: Array, T: Array, G: Array) -> tuple[Any, ...]:
         return Z, T, *numba_dense.clip(Z, y, T, G)
 
-    def residual(self, Z: Plan, y: Array, r: Array) -> Array:
-        return numba_sparse.residual(Z.indptr, Z.indices, Z.data, y, r)
-
-    def project(
+    def project_sparse(
         self,
         G: Array,
         step: float,
@@ -73,8 +80,19 @@ class NumbaKernels(Kernels):
         r: Array,
         margin: float,
         tol: float,
+        options: Options,
     ) -> Move:
+        entries = plan.indptr, plan.indices, plan.data
         fields = numba_projection.project(
-            G, step, plan.indptr, plan.indices, plan.data, y, r, margin, tol
+            G, step, *entries, y, r, margin, tol, options.record
         )
         return Move(Plan(*fields[:4]), *fields[4:])
+
+
+# By whether the left and the right operand are dense.
+_PRODUCTS = {
+    (True, True): np.matmul,
+    (True, False): numba_sparse.dense_times_transposed,
+    (False, True): numba_sparse.sparse_times_dense,
+    (False, False): numba_sparse.sparse_times_sparse,
+}

@@ -3,8 +3,7 @@
 import numpy as np
 
 from ...jit import finite_kernel as kernel
-from ..core import projection
-from ..core.plan import Array
+from ..plan import Array
 from .numba_projection import NO_ENTRY
 
 _TILE = 64
@@ -12,6 +11,7 @@ _TILE = 64
 
 @kernel
 def asymmetry(C: Array) -> float:
+    """The largest entry of |C - Cᵀ|, in tiles that stay in cache."""
     n, largest = len(C), 0.0
     for first in range(0, n, _TILE):
         for i in range(first, n):
@@ -48,10 +48,16 @@ def add_scaled(T: Array, step: float, G: Array, out: Array) -> None:
 
 @kernel
 def _shift(
-    line: Array, others: Array, dual: float, total: float, count: float, target: float
+    line: Array,
+    others: Array,
+    dual: float,
+    total: float,
+    count: float,
+    target: float,
+    max_overshoot: float,
 ) -> float:
-    """`Kernels.sweep`'s shift of one row or column, whose positive part is given."""
-    if (target - total) * len(line) <= projection.MAX_OVERSHOOT * target * count:
+    """The sweep's shift of one row or column, whose positive part is given."""
+    if (target - total) * len(line) <= max_overshoot * target * count:
         return (target - total) / count
     values, top = np.empty(len(line)), NO_ENTRY
     for j in range(len(line)):
@@ -70,7 +76,8 @@ def _shift(
 
 
 @kernel
-def sweep(Z: Array, y: Array, r: Array) -> float:
+def sweep(Z: Array, y: Array, r: Array, max_overshoot: float) -> float:
+    """As `projection.sweeps.sweep`: Z is (n, m), and y and r are (n + m,)."""
     (n, m), real = Z.shape, Z.dtype.type
     zero, one = real(0), real(1)
     v, sums, counts = np.empty(m, Z.dtype), np.empty(m, Z.dtype), np.empty(m, Z.dtype)
@@ -82,7 +89,7 @@ def sweep(Z: Array, y: Array, r: Array) -> float:
             value = row[j] + u + v[j]
             total += value if value > zero else zero
             count += one if value > zero else zero
-        y[i] += _shift(row, y[n:], y[i], total, count, r[i])
+        y[i] += _shift(row, y[n:], y[i], total, count, r[i], max_overshoot)
         u = real(y[i])
         for j in range(m):
             value = row[j] + u + v[j]
@@ -91,7 +98,9 @@ def sweep(Z: Array, y: Array, r: Array) -> float:
     error = 0.0
     for j in range(m):
         error += (sums[j] - r[n + j]) ** 2
-        y[n + j] += _shift(Z[:, j], y[:n], y[n + j], sums[j], counts[j], r[n + j])
+        y[n + j] += _shift(
+            Z[:, j], y[:n], y[n + j], sums[j], counts[j], r[n + j], max_overshoot
+        )
     return np.sqrt(error)
 
 

@@ -1,32 +1,25 @@
 """The sparse projection with Newton's method, as one compiled call.
 
-Small problems cannot afford a Python call for each Newton step. The rules and their
-constants come from the plain code, and a test holds the two to the same answers.
+Small problems cannot afford a Python call for each Newton step. Each function mirrors its
+namesake in projection/, and a test holds the two to the same answers. `options` is the
+record of an `Options`; a matrix's s entries are in `indptr` (n + 1,) and `cols` (s,).
 Indices are unsigned, which spares Numba its test for negative ones.
 """
 
 import numpy as np
 
 from ...jit import finite_kernel as kernel
-from ..core import newton, projection
-from ..core.newton import (
-    CG_TOLERANCE,
-    DAMPING,
-    FLAT_SLOPE,
-    MAX_CG_STEPS,
-    MAX_LENGTH,
-    MAX_NEWTON_STEPS,
-    MAX_TRIALS,
-    MIN_DAMPING,
-)
-from ..core.plan import Array
-from ..core.projection import MAX_ROUNDS
+from ..options import Options
+from ..plan import Array
+from ..projection import newton, screening
 
 _CHUNK = 32
 NO_ENTRY = -1e30
 _next_length = kernel(newton.next_length)
 _next_caution = kernel(newton.next_caution)
-_next_margin = kernel(projection.next_margin)
+_net_pull = kernel(screening.net_pull)
+_next_margin = kernel(screening.next_margin)
+_wanted_candidates = kernel(screening.wanted_candidates)
 
 
 @kernel
@@ -52,7 +45,9 @@ def _newton_direction(
     residual: Array,
     damping: float,
     direction: Array,
+    options: Options,
 ) -> None:
+    """Writes the damped Newton step for `residual` to `direction`; both are (n + m,)."""
     n = len(indptr) - 1
     m = len(residual) - n
     # A row with one active entry only adds to the diagonal, so it is not listed.
@@ -84,8 +79,8 @@ def _newton_direction(
     for j in range(m):
         jacobi[j] = 1.0 / jacobi[j]
         d[j] = jacobi[j] * left[j]
-    rho, enough = _dot(left, d), CG_TOLERANCE**2 * _dot(residual, residual)
-    for _ in range(min(2 * m, MAX_CG_STEPS)):
+    rho, enough = _dot(left, d), options.cg_tolerance**2 * _dot(residual, residual)
+    for _ in range(min(2 * m, options.cg_steps)):
         for j in range(m):
             image[j] = diagonal[j] * d[j]
         for i in range(listed):
@@ -117,6 +112,7 @@ def _newton_direction(
 def _marginal_error(
     indptr: Array, cols: Array, z: Array, r: Array, residual: Array
 ) -> float:
+    """Writes r - A max(z, 0) to `residual`, and returns its norm."""
     n = len(indptr) - 1
     col_residual = residual[n:]
     for j in range(len(r)):
@@ -162,15 +158,15 @@ def _balance_rows_then_columns(
 
 
 @kernel
-def _line_search(z: Array, change: Array, descent: float) -> float:
-    length, low, high = 1.0, 0.0, MAX_LENGTH
-    for _ in range(MAX_TRIALS):
+def _line_search(z: Array, change: Array, descent: float, options: Options) -> float:
+    length, low, high = 1.0, 0.0, options.max_length
+    for _ in range(options.line_trials):
         slope, curvature = -descent, 0.0
         for e in range(len(z)):
             value = z[e] + length * change[e]
             slope += (max(value, 0.0) - max(z[e], 0.0)) * change[e]
             curvature += change[e] * change[e] * (value > 0.0)
-        if abs(slope) <= FLAT_SLOPE * descent:
+        if abs(slope) <= options.flat_slope * descent:
             return length
         if slope > 0.0:
             high = length
@@ -182,7 +178,13 @@ def _line_search(z: Array, change: Array, descent: float) -> float:
 
 @kernel
 def _newton(
-    indptr: Array, cols: Array, z: Array, r: Array, tol: float, y: Array
+    indptr: Array,
+    cols: Array,
+    z: Array,
+    r: Array,
+    tol: float,
+    y: Array,
+    options: Options,
 ) -> tuple[float, float]:
     """Updates z and y. Returns the marginal error, and the largest rise of u ⊕ v."""
     n = len(indptr) - 1
@@ -194,17 +196,17 @@ def _newton(
     if error > tol:
         _balance_rows_then_columns(indptr, cols, z, r, moved)
         error = _marginal_error(indptr, cols, z, r, residual)
-    caution = DAMPING
-    for _ in range(MAX_NEWTON_STEPS):
+    caution = options.most_caution
+    for _ in range(options.newton_steps):
         if error <= tol:
             break
-        damping = max(caution * error / np.sqrt(_dot(r, r)), MIN_DAMPING)
-        _newton_direction(indptr, cols, z, residual, damping, direction)
+        damping = max(caution * error / np.sqrt(_dot(r, r)), options.least_damping)
+        _newton_direction(indptr, cols, z, residual, damping, direction, options)
         for i in range(n):
             for e in range(indptr[i], indptr[i + 1]):
                 change[e] = direction[i] + col_direction[cols[e]]
-        length = _line_search(z, change, _dot(residual, direction))
-        caution = _next_caution(caution, length)
+        length = _line_search(z, change, _dot(residual, direction), options)
+        caution = _next_caution(caution, length, options)
         for e in range(len(z)):
             z[e] += length * change[e]
         for j in range(len(r)):
@@ -229,14 +231,15 @@ def screen(
     data: Array,
     y: Array,
     margin: float,
-) -> tuple[Array, Array, Array, Array]:
-    """The candidates' row starts and columns, Z + u ⊕ v on them, and T on them."""
+    most: float,
+) -> tuple[Array, Array, Array, Array, float]:
+    """The candidates' row starts and columns, Z + u ⊕ v and T on them, and the margin."""
     n, m = G.shape
     v, levels, old_row = y[n:], np.empty(m, G.dtype), np.empty(m)
     for j in range(m):
         levels[j], old_row[j] = v[j] / step, 0.0
     starts = np.empty(n + 1, np.uint32)
-    capacity = 3 * len(data) + 8 * (n + m)
+    capacity, cuts = int(most), 0
     while True:
         capacity = min(capacity, n * m)
         found = np.empty(capacity + m, np.uint32)
@@ -252,26 +255,29 @@ def screen(
                 if hits or (e < end and cols[e] < first + _CHUNK):
                     held = 0
                     while e < end and cols[e] < first + _CHUNK:
-                        held |= np.int64(data[e] > 0.0) << (cols[e] - first)
+                        held |= np.int64(data[e] != 0.0) << (cols[e] - first)
                         e += 1
                     for j in range(len(part)):
                         found[k] = first + j
                         k += (part[j] + level[j] > floor) | ((held >> j) & 1)
             done += 1
             starts[done] = k
-        if done == n:
+        if k <= capacity:
             break
-        capacity *= 4
+        if cuts < screening.MARGIN_CUTS:
+            margin, cuts = margin / 4, cuts + 1
+        else:
+            capacity *= 4
     z, old = np.empty(k), np.empty(k)
     for i in range(n):
         for e in range(indptr[i], indptr[i + 1]):
             old_row[cols[e]] = data[e]
         for e in range(starts[i], starts[i + 1]):
             old[e] = old_row[found[e]]
-            z[e] = step * G[i, found[e]] + v[found[e]] + y[i] + old[e]
+            z[e] = _net_pull(step * G[i, found[e]], y[i] + v[found[e]]) + old[e]
         for e in range(indptr[i], indptr[i + 1]):
             old_row[cols[e]] = 0.0
-    return starts, found[:k], z, old
+    return starts, found[:k], z, old, margin
 
 
 @kernel
@@ -285,15 +291,20 @@ def project(
     r: Array,
     margin: float,
     tol: float,
+    options: Options,
 ) -> tuple:
     """The fields of the new `Plan`, then the other fields of its `Move`."""
     n, m = G.shape
-    for round in range(MAX_ROUNDS):
-        starts, found, z, old = screen(G, step, indptr, cols, data, y, margin)
-        enough = tol if round < MAX_ROUNDS - 1 else 1e300
-        error, rise = _newton(starts, found, z, r, enough, y)
+    for round in range(options.screening_rounds):
+        wanted = _wanted_candidates(len(data), n + m, round, options)
+        most = options.most_candidates * wanted
+        starts, found, z, old, margin = screen(
+            G, step, indptr, cols, data, y, margin, most
+        )
+        enough = tol if round < options.screening_rounds - 1 else 1e300
+        error, rise = _newton(starts, found, z, r, enough, y, options)
         complete = len(z) == n * m or rise <= margin
-        margin = _next_margin(margin, len(data), len(z), n, m, round)
+        margin = _next_margin(margin, len(data), len(z), n, m, wanted)
         if complete and error <= tol:
             break
     rows, new_indptr = np.empty(len(z), np.int64), np.empty(n + 1, np.int32)
@@ -301,7 +312,7 @@ def project(
     slope = along = change = size = 0.0
     for i in range(n):
         for e in range(starts[i], starts[i + 1]):
-            if z[e] > 0.0 or old[e] > 0.0:
+            if z[e] > 0.0 or old[e] != 0.0:
                 new = max(z[e], 0.0)
                 delta = new - old[e]
                 slope += (z[e] - old[e]) * delta

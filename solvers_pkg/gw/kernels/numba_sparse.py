@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...jit import finite_kernel as kernel
-from ..core.plan import Array
+from ..plan import Array
 
 _BLOCK = 64
 
@@ -12,6 +12,7 @@ _BLOCK = 64
 def sparse_times_dense(
     indptr: Array, cols: Array, data: Array, Y: Array, out: Array
 ) -> None:
+    """out (n, m) = S (n, k) @ Y (k, m)."""
     width, real = Y.shape[1], Y.dtype.type
     for i in range(len(out)):
         row, e, end = out[i], indptr[i], indptr[i + 1]
@@ -40,7 +41,7 @@ def sparse_times_dense(
 def dense_times_transposed(
     X: Array, indptr: Array, cols: Array, data: Array, out: Array
 ) -> None:
-    """X @ Sᵀ, transposing X in blocks that stay in cache."""
+    """out (n, k) = X (n, m) @ Sᵀ (m, k), transposing X in blocks that stay in cache."""
     n, m = X.shape
     block, product = (
         np.empty((m, _BLOCK), X.dtype),
@@ -67,6 +68,7 @@ def sparse_times_sparse(
     data2: Array,
     out: Array,
 ) -> None:
+    """out (n, m) = S (n, k) @ S₂ (k, m)."""
     for i in range(len(out)):
         row = out[i]
         for j in range(len(row)):
@@ -83,21 +85,3 @@ def inner(G: Array, rows: Array, cols: Array, data: Array) -> float:
     for e in range(len(data)):
         total += G[rows[e], cols[e]] * data[e]
     return total
-
-
-@kernel
-def residual(indptr: Array, cols: Array, z: Array, y: Array, r: Array) -> Array:
-    n, left = len(indptr) - 1, np.empty(len(r))
-    v, col_left = y[n:], left[n:]
-    for j in range(len(r)):
-        left[j] = r[j]
-    for i in range(n):
-        total = 0.0
-        for e in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
-            j = np.uint32(cols[e])
-            mass = z[e] + y[i] + v[j]
-            if mass > 0.0:
-                total += mass
-                col_left[j] -= mass
-        left[i] -= total
-    return left

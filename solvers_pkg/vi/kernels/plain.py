@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 import scipy.sparse
 
-from ...devices import free_gpu_memory, load_cupy, on_gpu
+from ...devices import free_gpu_memory, fused, load_cupy, on_gpu
 from ...memory import require_memory
 
 # A NumPy or CuPy array; where it says so, a SciPy or CuPy sparse one.
@@ -56,7 +56,7 @@ def get_backend(name: str) -> Backend:
         cupy = load_cupy()
         import cupyx.scipy.sparse
 
-        return Backend(name, cupy, cupyx.scipy.sparse, cache(cupy.fuse))
+        return Backend(name, cupy, cupyx.scipy.sparse, partial(fused, cupy))
     return Backend(name, np, scipy.sparse, lambda function: function)
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from .. import inputs
+from ... import arguments
 from ..kernels.plain import Array
 from ..operators import Operator, State
 from .iterate import MAX_BACKTRACKS, MAX_STEP, Iterate, bound, no_step_found, ratio
@@ -16,14 +16,14 @@ class Aduca:
     def __init__(
         self, beta: float = 0.8, gamma: float = 0.2, rho: float = 1.2, mu: float = 0.0
     ) -> None:
-        self.beta = beta = inputs.number(
+        self.beta = beta = arguments.number(
             beta, "beta", (math.sqrt(5) - 1) / 2, 1, strict=True
         )
-        gamma = inputs.number(
+        gamma = arguments.number(
             gamma, "gamma", 0, 1 - 1 / (beta * (1 + beta)), strict=True
         )
-        self.rho = rho = inputs.number(rho, "rho", 1, 1 / beta, strict=True)
-        self.mu = inputs.number(mu, "mu")
+        self.rho = rho = arguments.number(rho, "rho", 1, 1 / beta, strict=True)
+        self.mu = arguments.number(mu, "mu")
         self.rho0 = rho0 = min(rho, beta * (1 + beta) * (1 - gamma))
         eta = math.sqrt(gamma * (1 + beta) / (1 + beta**2))
         weight = 3 * rho0**2 * (1 + rho * beta)

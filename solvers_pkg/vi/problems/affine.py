@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ... import arguments
 from .. import inputs
 from ..blocks import BlockOperator, equal_blocks
 from ..kernels.plain import Array, Backend, Matrix, to_host
@@ -112,7 +113,7 @@ class AffineBox(Problem):
             inputs.vector(lower, "lower", n, finite=False),
             inputs.vector(upper, "upper", n, finite=False),
         )
-        self.block_size = inputs.count(block_size, "block_size", 1)
+        self.block_size = arguments.count(block_size, "block_size", 1)
 
     @property
     def arrays(self) -> tuple[Array, ...]:

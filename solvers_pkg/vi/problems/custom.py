@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from ... import arguments
 from .. import inputs
 from ..blocks import BlockOperator, equal_blocks
 from ..errors import NotApplicableError
@@ -62,13 +63,15 @@ class OperatorVI(Problem):
                 f"prox must be one of the library's proxes, got {type(prox).__name__}"
             )
         start, self.F, self.prox = inputs.vector(start, "start"), F, prox or Box()
-        size = inputs.count(len(start), "the length of start", 1)
+        size = arguments.count(len(start), "the length of start", 1)
         if isinstance(prox, Box):
             inputs.vector(prox.lower, "lower", size, finite=False)
             inputs.vector(prox.upper, "upper", size, finite=False)
         self.starts = equal_blocks(
             size,
-            size if block_size is None else inputs.count(block_size, "block_size", 1),
+            size
+            if block_size is None
+            else arguments.count(block_size, "block_size", 1),
         )
         # A prox with the step 0 is the projection onto g's domain.
         self.start = self._plain_operator.prox(start, np.zeros(size))

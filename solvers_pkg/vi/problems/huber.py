@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ... import arguments
 from .. import inputs
 from ..kernels.plain import Array, Backend, Matrix
 from ..problem import Problem
@@ -46,7 +47,7 @@ class ConstrainedHuber(Problem):
         self.A = inputs.matrix(A, "A")
         self.b = inputs.vector(b, "b", self.A.shape[0])
         self.penalty = ElasticNet(l1, l2)
-        self.delta = inputs.number(delta, "delta", strict=True)
+        self.delta = arguments.number(delta, "delta", strict=True)
 
     @property
     def arrays(self) -> tuple[Array, ...]:

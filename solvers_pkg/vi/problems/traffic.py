@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from ... import arguments
 from .. import inputs
 from ..errors import NotApplicableError
 from ..kernels.plain import Array, Backend
@@ -57,7 +58,7 @@ class TrafficEquilibrium(Problem):
         first_thru_node: int = 0,
     ) -> None:
         self.tail = _nodes(tail, "tail", None)
-        n = inputs.count(len(self.tail), "the number of links", 1)
+        n = arguments.count(len(self.tail), "the number of links", 1)
         self.head = _nodes(head, "head", n)
         capacity, power = (
             _nonnegative(capacity, "capacity", n),
@@ -83,7 +84,7 @@ class TrafficEquilibrium(Problem):
         demand = _nonnegative(demand, "demand", len(origins))
         travels = (demand > 0) & (origins != destinations)
         self.demand = origins[travels], destinations[travels], demand[travels]
-        self.first_thru_node = inputs.count(first_thru_node, "first_thru_node", 0)
+        self.first_thru_node = arguments.count(first_thru_node, "first_thru_node", 0)
 
     @classmethod
     def from_tntp(

@@ -1,0 +1,79 @@
+"""Affine maps from a plan to a gradient, as chains of matrix products."""
+
+from typing import NamedTuple
+
+from ..kernels import Kernels
+from ..plan import Array, Plan
+
+# Entries that moved by less than this share of the mass changed by rounding alone.
+_ROUNDING = 1e-15
+
+
+class Term(NamedTuple):
+    """left[0] ⋯ left[-1] @ T @ right[0] ⋯ right[-1]; two factors make a low-rank side."""
+
+    left: list[Array]  #: their product A is n x n
+    right: list[Array]  #: their product B is m x m
+
+
+class Gradient:
+    """T ↦ G = linear + Σ A T B, where T, G and `linear`, if not None, are n x m.
+
+    G is updated in place if at most `update_rows` rows of T have moved.
+    """
+
+    def __init__(
+        self, kernels: Kernels, terms: list[Term], linear: Array, update_rows: float = 0
+    ) -> None:
+        self.kernels, self.terms, self.linear = kernels, terms, linear
+        self.dtype, self._update_rows = terms[0].left[0].dtype, update_rows
+
+    def __call__(self, plan: Plan) -> Array:
+        matmul, G = self.kernels.matmul, None
+        for left, right in self.terms:
+            X = matmul(plan.data if plan.is_dense else plan, right[0])
+            for factor in reversed(left):
+                X = matmul(factor, X)
+            if len(right) > 1:
+                X = matmul(X, right[1])
+            G = X if G is None else self.kernels.xp.add(G, X, out=G)
+        if self.linear is not None:
+            G += self.linear
+        return G
+
+    def update(self, G: Array, plan: Plan, delta: Array) -> bool:
+        """Add to G the effect of `delta`, on the entries of `plan`, if that pays."""
+        if not self._update_rows:
+            return False
+        kernels, xp = self.kernels, self.kernels.xp
+        moved = xp.flatnonzero(abs(delta) > _ROUNDING / len(G))
+        rows, position = xp.unique(plan.rows[moved], return_inverse=True)
+        if len(rows) > self._update_rows:
+            return False
+        if len(rows):
+            D = kernels.entries(delta[moved], position, plan.indices[moved], len(rows))
+            for (A,), (B,) in self.terms:
+                G += kernels.matmul(A.take(rows, axis=1), kernels.matmul(D, B))
+        return True
+
+
+class Convexified(Gradient):
+    """A T B, moved `weight` of the way to minus the gradient of ‖A T - T B‖² / 4.
+
+    The loss favours the largest eigenvalues of A and B; this relaxation weighs all
+    alike, which aligns graphs whose spectrum is flat. It takes dense plans only.
+    """
+
+    def __init__(self, gradient: Gradient, weight: float) -> None:
+        super().__init__(kernels := gradient.kernels, gradient.terms, gradient.linear)
+        (A,), (B,) = gradient.terms[0]
+        A, B = A - A.mean(axis=1, keepdims=True), B - B.mean(axis=0)
+        balance = (float(kernels.vdot(B, B)) / (float(kernels.vdot(A, A)) or 1)) ** 0.5
+        self._left = kernels.matmul(A, A.T) * (weight / 2 * balance)
+        self._right = kernels.matmul(B.T, B) * (weight / 2 / (balance or 1))
+
+    def __call__(self, plan: Plan) -> Array:
+        G = super().__call__(plan)
+        G -= self.kernels.matmul(self._left, plan.data)
+        G -= self.kernels.matmul(plan.data, self._right)
+        return G

@@ -1,0 +1,647 @@
+"""
+(Fused) Gromov-Wasserstein solvers by inexact projected gradient (iPG).
+"""
+
+# License: MIT License
+
+from __future__ import annotations
+
+import itertools
+import math
+import warnings
+from collections.abc import Iterator
+from numbers import Real
+from typing import Any, NamedTuple
+
+from ot.backend import get_backend
+from ot.gromov._utils import gwloss, init_matrix
+from ot.utils import check_random_state
+
+Array = Any
+WARNINGS = {
+    "max_iter": "iPG did not converge: the plan is a coupling, but may not be "
+    "stationary. Increase max_iter or tol_rel.",
+    "projection": "iPG did not converge: a projection could not reach its tolerance. "
+    "The plan is a coupling, but may not be stationary.",
+}
+
+
+class Problem(NamedTuple):
+    """Minimize (1 - alpha) <M, T> + alpha GW(T) over the couplings of p and q."""
+
+    nx: Any
+    M: Array  # (ns, nt)
+    C1: Array  # (ns, ns)
+    C2: Array  # (nt, nt)
+    p: Array  # (ns,)
+    q: Array  # (nt,)
+    loss_fun: str
+    symmetric: bool
+    alpha: float
+
+    @property
+    def rounding(self) -> float:
+        """A bound on the relative error of a long sum."""
+        return 1e-13 if self.nx.bitsize(self.C1) == 64 else 4e-6
+
+    @property
+    def least_error(self) -> float:
+        """The marginal error that rounding alone may leave."""
+        return self.rounding * float(self.nx.norm(self.p) + self.nx.norm(self.q)) / 2
+
+    def sides(self) -> list[tuple[Array, Array, Array]]:
+        """`init_matrix` of C1 and C2 and, unless symmetric, of their transposes."""
+        pairs = [(self.C1, self.C2), (self.C1.T, self.C2.T)][: 2 - self.symmetric]
+        return [init_matrix(*C, self.p, self.q, self.loss_fun, self.nx) for C in pairs]
+
+    def loss(self, T: Array) -> tuple[float, float]:
+        """The linear and the quadratic term of the loss of a coupling."""
+        nx = self.nx
+        if nx.sum(T > 0) > 2 * sum(T.shape):
+            gw = gwloss(*self.sides()[0], T, nx)
+        else:  # term by term, so that nothing cancels
+            i, j = nx.where(T > 0)
+            a, b = self.C1[i][:, i], self.C2[j][:, j]
+            if self.loss_fun == "kl_loss":
+                L = a * nx.log((a + 1e-18) / (b + 1e-18)) - a + b
+            else:
+                L = (a - b) ** 2
+            gw = nx.dot(T[i, j], nx.dot(L, T[i, j]))
+        linear = float(nx.sum(self.M * T))
+        return (1 - self.alpha) * linear, self.alpha * max(float(gw), 0.0)
+
+
+class Iterate(NamedTuple):
+    """A plan of the sequence, and how it was found."""
+
+    T: Array  # (ns, nt), nonnegative and almost a coupling
+    gradient: Array  # (ns, nt), of f at T
+    duals: Array  # (ns + nt,), the projection's y divided by the step
+    step: float = 0.0  # 1 / gamma
+    change: float = 0.0  # |T_{k+1} - T_k| / |T_{k+1}|
+    gap: float = math.inf  # a bound on the Frank-Wolfe gap, over the data's spread
+    stop_reason: str = "max_iter"  # if the run ends here; or "converged", "projection"
+
+
+class Objective:
+    """f, half of the loss, whose gradient is `linear` - sum of A T B over `terms`.
+
+    Row and column shifts of a gradient move no projection. So minima and medians are
+    taken out of the matrices: unlike means, they do not spread a few huge entries.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        nx, M, _, _, p, q, _, _, alpha = self.problem = problem
+        linear = (1 - alpha) / 2 * (M - nx.min(M, 1, keepdims=True))
+        self.linear = linear - nx.min(linear, 0, keepdims=True)
+        sides, mass = problem.sides(), float(nx.sum(p))
+        self.terms = [
+            (alpha / len(sides) * _centered(nx, hC1), _centered(nx, hC2).T)
+            for _, hC1, hC2 in sides
+        ]
+        self._factors = [[_sparse(nx, X) for X in term] for term in self.terms]
+        spreads = _deviation(nx, sides[0][1], p, p) * _deviation(nx, sides[0][2], q, q)
+        # About how much f varies between couplings.
+        self.scale = mass * (_deviation(nx, self.linear, p, q) + alpha * mass * spreads)
+        self.scale = self.scale or 1.0
+
+    def gradient(self, T: Array) -> Array:
+        nx, gradient = self.problem.nx, self.linear
+        for A, B in self._factors:
+            gradient = gradient - A @ nx.todense(_sparse(nx, T) @ B)
+        return gradient
+
+    def constant(self, rough: bool) -> float:
+        """The gradient's Lipschitz constant between couplings: |J A J| |J B J|."""
+        nx, p, q = self.problem.nx, self.problem.p, self.problem.q
+        constant = sum(_norm(nx, A, rough) * _norm(nx, B, rough) for A, B in self.terms)
+        # An almost linear f would otherwise get a step without bound.
+        return max(
+            constant,
+            0.1 * self.scale * float(len(p) * len(q)) ** 0.5 / float(nx.sum(p)) ** 2,
+        )
+
+    def stationarity(
+        self, at: Iterate, tol_rel: float, tol_abs: float
+    ) -> tuple[float, bool]:
+        """A dual bound on the Frank-Wolfe gap of f, and whether it is small enough."""
+        nx, rounding, T = self.problem.nx, self.problem.rounding, at.T
+        v = at.duals[len(T) :]
+        reduced = at.gradient - v
+        gaps = nx.sum(T * (reduced - nx.min(reduced, 1, keepdims=True)), 1)
+        if nx.sum(gaps) > max(max(tol_rel, rounding) * self.scale, tol_abs / 2):
+            return float(nx.sum(gaps)), False
+        sizes = nx.sum(T * (nx.abs(at.gradient) + nx.abs(v)), 1)
+        noise = rounding * nx.maximum(sizes, nx.sort(sizes)[len(T) // 2])
+        gap = float(nx.sum(nx.maximum(gaps - noise, 0.0)))
+        # Huge entries that T avoids inflate the scale, but not the loss.
+        excess = self.problem.loss(T)[1] / 2 + _inner(nx, self.linear, T)
+        return gap, gap <= max(tol_rel * min(self.scale, excess), tol_abs / 2)
+
+
+def marginal_errors(problem: Problem, T: Array) -> Array:
+    """r - A T: what the row sums lack, then the column sums; shape (ns + nt,)."""
+    nx = problem.nx
+    return nx.concatenate([problem.p - nx.sum(T, 1), problem.q - nx.sum(T, 0)])
+
+
+def accelerated_gradient(problem: Problem, Z: Array) -> Iterator[tuple[Array, ...]]:
+    """Nesterov's method on the dual g(y) = |max(Z + A* y, 0)|^2 / 2 - <r, y>.
+
+    From y = 0, it yields y, T(y) = max(Z + A* y, 0) and -grad g(y) = r - A T(y).
+    The step is 1 / (ns + nt), and the momentum restarts when it points uphill.
+    """
+    nx, (ns, nt) = problem.nx, Z.shape
+    y = previous = nx.zeros(ns + nt, type_as=Z)
+    age = 0
+    for _ in range(50000):
+        T = nx.maximum(Z + y[:ns, None] + y[ns:], 0.0)
+        residual = marginal_errors(problem, T)
+        yield y, T, residual
+        new = y + residual / (ns + nt)
+        age = age + 1 if nx.dot(residual, new - previous) >= 0 else 0
+        y, previous = new + age / (age + 3) * (new - previous), new
+
+
+def semismooth_newton(problem: Problem, Z: Array) -> Iterator[tuple[Array, ...]]:
+    """Damped Newton steps on g, which yield what `accelerated_gradient` does.
+
+    The Hessian is [[diag(W 1), W], [W^T, diag(W^T 1)]], where W marks the positive
+    entries of T(y). It is inverted roughly, by preconditioned conjugate gradients.
+    """
+    nx, (ns, nt) = problem.nx, Z.shape
+    y, T = nx.zeros(ns + nt, type_as=Z), nx.maximum(Z, 0.0)
+    residual, norm = (
+        marginal_errors(problem, T),
+        nx.norm(problem.p) + nx.norm(problem.q),
+    )
+    for _ in range(50):
+        yield y, T, residual
+        W, error = nx.sign(T), nx.norm(residual)
+        damping = max(min(float(error / norm), 1.0), problem.rounding**0.5)
+        diagonal = nx.concatenate([nx.sum(W, 1), nx.sum(W, 0)]) + damping
+        direction, left, d = 0 * y, residual, residual / diagonal
+        rho = nx.dot(left, d)
+        for _ in range(200):
+            image = diagonal * d + nx.concatenate([W @ d[ns:], d[:ns] @ W])
+            length = rho / nx.dot(d, image)
+            direction, left = direction + length * d, left - length * image
+            if nx.norm(left) <= 0.1 * error:
+                break
+            previous, rho = rho, nx.dot(left, left / diagonal)
+            d = left / diagonal + rho / previous * d
+        # Shorten the step until the slope of g at its end is at most a little positive.
+        for _ in range(30):
+            shifted = Z + direction[:ns, None]
+            shifted += direction[ns:]
+            T = nx.maximum(shifted, 0.0)
+            before, residual = residual, marginal_errors(problem, T)
+            if nx.dot(residual + 0.5 * before, direction) >= 0:
+                break
+            direction, residual = direction / 2, before
+        else:
+            return
+        Z, y = shifted, y + direction
+
+
+PROJECTIONS = {"accelerated": accelerated_gradient, "newton": semismooth_newton}
+
+
+def project(
+    problem: Problem, Z: Array, start: Array, k: int, projection: str, accuracy: float
+) -> tuple[Array, Array, float] | None:
+    """Steps 2 and 3 of iteration k: y, T(y) and its marginal error, or else None.
+
+    Z has been shifted by A* start already, and `accuracy` may only tighten the test.
+    """
+    nx, mass = problem.nx, float(problem.nx.sum(problem.p))
+    # 2. Project Z through the dual...
+    for y, T, residual in PROJECTIONS[projection](problem, Z):
+        # 3. ...until |A T(y) - r| <= eps_k / (1 + |y|), with eps_k = (1 + k)^-3.
+        y, error = start + y, float(nx.norm(residual))
+        allowed = mass * (1 + k) ** -3 / (1 + float(nx.norm(y)) / mass)
+        if error <= max(min(allowed, accuracy), problem.least_error):
+            return y, T, error
+    return None
+
+
+def iterates(
+    problem: Problem,
+    T: Array,
+    step_rule: str,
+    step: float | None,
+    projection: str,
+    tol_rel: float,
+    tol_abs: float = 0.0,
+) -> Iterator[Iterate]:
+    """The sequence T_0 = T, T_1, ... It ends if it converges or a projection fails."""
+    nx, ns, objective = problem.nx, len(T), Objective(problem)
+    growing = step_rule == "growing"
+    if step is None:
+        step = (4.0 if growing else 1 / 1.01) / objective.constant(rough=growing)
+    # A long step needs a closer projection than the paper's first tolerances give.
+    loose = 0.03 * float(nx.norm(problem.p)) if growing else math.inf
+    at = Iterate(T, objective.gradient(T), nx.zeros(sum(T.shape), type_as=T))
+    settled, values = False, [0.0]  # the last values of f, less the current one
+    yield at
+    for k in itertools.count():
+        for _ in range(30 if growing else 1):
+            # 1. Z = T_k - grad f(T_k) / gamma; the last duals are the warm start.
+            Z = at.T - step * (at.gradient - at.duals[:ns, None] - at.duals[ns:])
+            accuracy = 0.0 if settled else loose
+            found = project(problem, Z, step * at.duals, k, projection, accuracy)
+            if found is not None:
+                y, T, error = found
+                gradient, D = objective.gradient(T), T - at.T
+                squared = _inner(nx, D, D)
+                curvature = _inner(nx, gradient, D) - _inner(nx, at.gradient, D)
+                # The guard: f, which falls by at least this, must beat a recent value.
+                fall = (squared + problem.least_error**2) / step - curvature / 2
+                if not growing or max(values) + fall >= 0.1 * squared / step:
+                    break
+            step /= 4
+        else:
+            yield at._replace(stop_reason="projection")
+            return
+        change = math.sqrt(squared / (_inner(nx, T, T) or 1.0))
+        at = Iterate(T, gradient, y / step, step, change)
+        gap, settled = objective.stationarity(at, tol_rel, tol_abs)
+        at = at._replace(gap=gap / objective.scale)
+        if settled and error <= problem.least_error:
+            yield at._replace(stop_reason="converged")
+            return
+        yield at
+        if growing and not settled:
+            # Aim to change a third of the plan; where f is convex, at its minimum along D.
+            values = [value + fall for value in values[-9:]] + [0.0]
+            step *= min(max(0.33 / (change or 1e-300), 1.0), 10.0)
+            step = min(step, squared / curvature) if curvature > 0 else step
+
+
+def coupling(problem: Problem, T: Array) -> Array:
+    """T rounded to a coupling, as by Altschuler, Weed and Rigollet (2017).
+
+    Rows and columns that hold too much are scaled down. The north-west corner rule then
+    adds the missing mass, in fewer than ns + nt entries.
+    """
+    nx, ns, p, q = problem.nx, len(T), problem.p, problem.q
+    if nx.norm(marginal_errors(problem, T)) <= problem.least_error:
+        return T
+    T = T * (p / nx.maximum(nx.maximum(nx.sum(T, 1), p), 1e-30))[:, None]
+    T = T * (q / nx.maximum(nx.maximum(nx.sum(T, 0), q), 1e-30))
+    missing = nx.maximum(marginal_errors(problem, T), 0.0)
+    a, b = nx.cumsum(missing[:ns])[:, None], nx.cumsum(missing[ns:])
+    overlap = nx.minimum(a, b) - nx.maximum(a - missing[:ns, None], b - missing[ns:])
+    return T + nx.maximum(overlap, 0.0)
+
+
+def linearized(problem: Problem, T: Array) -> Array:
+    """The gradient of the loss at T, with its row and column shifts."""
+    nx, alpha, sides = problem.nx, problem.alpha, problem.sides()
+    gw = sum(const - hC1 @ (_sparse(nx, T) @ hC2.T) for const, hC1, hC2 in sides)
+    return (1 - alpha) * problem.M + 2 * alpha / len(sides) * gw
+
+
+def column_duals(problem: Problem, at: Iterate) -> Array:
+    """The columns' duals of an iterate, for the gradient that `linearized` gives."""
+    shifts = problem.nx.min(linearized(problem, at.T) - 2 * at.gradient, 0)
+    return 2 * at.duals[len(at.T) :] + shifts
+
+
+def dual_log(problem: Problem, T: Array, v: Array, stop_reason: str) -> dict[str, Any]:
+    """What `ot.emd` would log for the problem linearized at the coupling T."""
+    nx, p, q, D = problem.nx, problem.p, problem.q, linearized(problem, T)
+    u = nx.min(D - v, 1)
+    v = nx.min(D - u[:, None], 0)
+    shift = (nx.dot(q, v) - nx.dot(p, u)) / (2 * nx.sum(p))
+    return {
+        "u": u + shift,
+        "v": v - shift,
+        "cost": _inner(nx, nx.where(T > 0, D, T), T),
+        "warning": WARNINGS.get(stop_reason),
+        "result_code": 1 if stop_reason == "converged" else 3,
+    }
+
+
+def differentiable_loss(inputs: Problem, T: Array, u: Array, v: Array) -> Array:
+    """A zero whose gradients in `inputs` are those of the least loss.
+
+    By the envelope theorem T may be held fixed, and the weights act through the duals.
+    """
+    nx, M, C1, C2, p, q, loss_fun, _, alpha = inputs
+    gw = gwloss(*init_matrix(C1, C2, nx.sum(T, 1), nx.sum(T, 0), loss_fun, nx), T, nx)
+    loss = (1 - alpha) * nx.sum(nx.where(T > 0, M, T) * T) + alpha * gw
+    loss = loss + nx.dot(u - nx.mean(u), p) + nx.dot(v - nx.mean(v), q)
+    return nx.sum(loss - nx.detach(loss))
+
+
+def as_problem(
+    M: Array, C1: Array, C2: Array, p: Array, q: Array, loss_fun: str, alpha: Any
+) -> Problem:
+    """The caller's arrays in one floating-point type, with their defaults filled in."""
+    given = [X for X in (M, C1, C2, p, q) if X is not None]
+    nx, ns, nt = get_backend(*given), len(C1), len(C2)
+    like = next(filter(nx.is_floating_point, [*given, C1[:1] * 1.0]))
+
+    def cast(X: Array, name: str, shape: tuple[int, ...], default: float = 0) -> Array:
+        X = nx.full(shape, default, type_as=like) if X is None else X
+        if tuple(X.shape) != shape:
+            raise ValueError(f"{name} must have shape {shape}, got {tuple(X.shape)}")
+        return (
+            X if X.dtype == like.dtype else nx.from_numpy(nx.to_numpy(X), type_as=like)
+        )
+
+    C1, C2 = cast(C1, "C1", (ns, ns)), cast(C2, "C2", (nt, nt))
+    p, q = cast(p, "p", (ns,), 1 / ns), cast(q, "q", (nt,), 1 / nt)
+    return Problem(nx, cast(M, "M", (ns, nt)), C1, C2, p, q, loss_fun, False, alpha)
+
+
+def checked(inputs: Problem, symmetric: bool | None) -> Problem:
+    """The problem without its autodiff history; it raises if it has no solution."""
+    nx, loss_fun = inputs.nx, inputs.loss_fun
+    M, C1, C2, p, q = nx.detach(*inputs[1:6])
+    alpha = inputs.alpha
+    alpha = float(alpha if isinstance(alpha, Real) else nx.sum(nx.detach(alpha)))
+    if not 0 <= alpha <= 1:
+        raise ValueError(f"alpha must lie between 0 and 1, got {alpha}")
+    for name, X in {"M": M, "C1": C1, "C2": C2, "p": p, "q": q}.items():
+        if not math.isfinite(nx.sum(X * X)):
+            raise ValueError(
+                f"{name} contains NaN or infinity, or its squares overflow"
+            )
+        if (X.ndim == 1 or (loss_fun == "kl_loss" and name != "M")) and nx.min(X) < 0:
+            raise ValueError(f"{name} has negative entries")
+    if not abs(nx.sum(p) - nx.sum(q)) < 1e-5 * nx.sum(p):
+        raise ValueError("p and q must have the same sum, and a positive one")
+    if symmetric is None:
+        symmetric = all(
+            nx.max(C - C.T) <= inputs.rounding * nx.max(nx.abs(C)) for C in (C1, C2)
+        )
+    q = q * (nx.sum(p) / nx.sum(q))
+    return Problem(nx, M, C1, C2, p, q, loss_fun, bool(symmetric), alpha)
+
+
+def ipg_fused_gromov_wasserstein(
+    M: Array,
+    C1: Array,
+    C2: Array,
+    p: Array = None,
+    q: Array = None,
+    loss_fun: str = "square_loss",
+    symmetric: bool | None = None,
+    alpha: float | Array = 0.5,
+    *,
+    G0: Array = None,
+    log: bool = False,
+    max_iter: float = 1e4,
+    tol_rel: float = 1e-9,
+    tol_abs: float = 0.0,
+    step_rule: str = "growing",
+    step: float | None = None,
+    projection: str = "newton",
+    random_state: Any = 0,
+    verbose: bool = False,
+) -> Any:
+    r"""Returns the Fused Gromov-Wasserstein transport between two spaces, by iPG.
+
+    The function finds a stationary point of
+
+    .. math::
+        \min_\mathbf{T} \quad (1 - \alpha) \langle \mathbf{T}, \mathbf{M} \rangle_F +
+        \alpha \sum_{i,j,k,l} L(\mathbf{C_1}_{i,k}, \mathbf{C_2}_{j,l})
+        \mathbf{T}_{i,j} \mathbf{T}_{k,l}
+
+        s.t. \ \mathbf{T} \mathbf{1} = \mathbf{p}, \quad
+        \mathbf{T}^T \mathbf{1} = \mathbf{q}, \quad \mathbf{T} \geq 0
+
+    by inexact projected gradient [93]. With :math:`f` half of this loss, and the
+    equalities written as :math:`A \mathbf{T} = r`, iteration :math:`k` has three steps:
+
+    1. :math:`Z = \mathbf{T}_k - \nabla f(\mathbf{T}_k) / \gamma`.
+    2. Project :math:`Z` on the couplings through the dual, whose variable :math:`y`
+       gives :math:`\mathbf{T}(y) = \max(Z + A^* y, 0)`.
+    3. Take :math:`\mathbf{T}_{k+1} = \mathbf{T}(y)` as soon as
+       :math:`\|A \mathbf{T}(y) - r\| \leq (1 + k)^{-3} / (1 + \|y\|)`.
+
+    .. note:: This function is backend-compatible. It computes on the device and in the
+        type of its first floating-point input.
+
+    Parameters
+    ----------
+    M : array-like, shape (ns, nt)
+        Cost between the features of the two spaces.
+    C1 : array-like, shape (ns, ns)
+        Structure matrix of the source space.
+    C2 : array-like, shape (nt, nt)
+        Structure matrix of the target space.
+    p : array-like, shape (ns,), optional
+        Distribution in the source space; uniform by default.
+    q : array-like, shape (nt,), optional
+        Distribution in the target space; uniform by default.
+    loss_fun : str, optional
+        The loss :math:`L`: 'square_loss' or 'kl_loss'.
+    symmetric : bool, optional
+        Whether to take `C1` and `C2` as symmetric. By default it is tested.
+    alpha : float, optional
+        Weight of the Gromov-Wasserstein term, between 0 and 1.
+    G0 : array-like, shape (ns, nt), optional
+        Initial plan; :math:`\mathbf{p} \mathbf{q}^T` by default.
+    log : bool, optional
+        Also return a log if True.
+    max_iter : int, optional
+        Limit on the iterations. A run that does not converge warns, and still returns
+        a coupling.
+    tol_rel : float, optional
+        Stop once the Frank-Wolfe gap is under this share of both the loss and the
+        spread of the data.
+    tol_abs : float, optional
+        Also stop once the Frank-Wolfe gap is under this value.
+    step_rule : str, optional
+        'fixed' is the method of [93], with :math:`\gamma` 1% over the Lipschitz
+        constant of :math:`\nabla f` between couplings. 'growing' is much faster but
+        outside its theorem: the step grows while the plan changes little, and is cut
+        whenever :math:`f` would not fall below one of its last ten values.
+    step : float, optional
+        :math:`1 / \gamma`, or its first value if it grows.
+    projection : str, optional
+        Solver of step 2: 'newton', or 'accelerated' for Nesterov's gradient method.
+    random_state : int or RandomState instance, optional
+        With 'growing', seeds the 0.1% of noise on `G0` that breaks symmetries.
+    verbose : bool, optional
+        Print a line per iteration.
+
+    Returns
+    -------
+    T : array-like, shape (ns, nt)
+        Coupling between the two spaces.
+    log : dict
+        If `log` is True. `fgw_dist` is the loss of `T`, and `lin_loss` and `quad_loss`
+        are its terms; `loss` lists the first and the last loss; `err` lists each
+        iteration's relative Frank-Wolfe gap; `u`, `v` and `cost` are the duals and the
+        value of the problem linearized at `T`; `warning` is None and `result_code` is 1
+        if the run converged.
+
+    References
+    ----------
+    .. [93] Liang and Yang (2026). "A Provably Convergent and Practical Algorithm
+        for Gromov-Wasserstein Optimal Transport". arXiv preprint 2605.04175.
+    """
+    if step_rule not in ("growing", "fixed"):
+        raise ValueError(f"step_rule must be 'growing' or 'fixed', got {step_rule!r}")
+    if projection not in PROJECTIONS:
+        raise ValueError(f"projection must be one of {list(PROJECTIONS)}")
+    if step is not None and not 0 < step < math.inf:
+        raise ValueError(f"step must be positive, got {step}")
+    problem = checked(as_problem(M, C1, C2, p, q, loss_fun, alpha), symmetric)
+    nx, like = problem.nx, problem.C1
+    T = nx.outer(problem.p, problem.q) / nx.sum(problem.p)
+    if G0 is not None:
+        if G0.shape != T.shape or not 0 <= nx.min(G0) <= nx.max(G0) < math.inf:
+            raise ValueError("G0 must be a nonnegative and finite (ns, nt) array")
+        T = nx.from_numpy(nx.to_numpy(G0), type_as=like)
+    first = T
+    if step_rule == "growing":
+        noise = check_random_state(random_state).uniform(0.999, 1.001, T.shape)
+        T = T * nx.from_numpy(noise, type_as=like)
+    err = []
+    for k, at in enumerate(
+        iterates(problem, T, step_rule, step, projection, tol_rel, tol_abs)
+    ):
+        err.append(at.gap)
+        if verbose:
+            print(f"It. {k:5d} | change {at.change:e} | relative gap {at.gap:e}")
+        if k >= max_iter:
+            break
+    if at.stop_reason != "converged":
+        warnings.warn(WARNINGS[at.stop_reason], stacklevel=2)
+    T = coupling(problem, at.T)
+    if not log:
+        return T
+    linear, quadratic = problem.loss(T)
+    losses = {
+        "fgw_dist": linear + quadratic,
+        "lin_loss": linear,
+        "quad_loss": quadratic,
+    }
+    return T, {
+        **{key: nx.sum(nx.full((1,), x, type_as=like)) for key, x in losses.items()},
+        **dual_log(problem, T, column_duals(problem, at), at.stop_reason),
+        "loss": [sum(problem.loss(first)), linear + quadratic],
+        "err": err[1:],
+    }
+
+
+def ipg_fused_gromov_wasserstein2(
+    M: Array,
+    C1: Array,
+    C2: Array,
+    p: Array = None,
+    q: Array = None,
+    loss_fun: str = "square_loss",
+    symmetric: bool | None = None,
+    alpha: float | Array = 0.5,
+    *,
+    log: bool = False,
+    **kwargs: Any,
+) -> Any:
+    """Returns the Fused Gromov-Wasserstein loss between two spaces, by iPG [93].
+
+    The problem and the parameters are those of :func:`ipg_fused_gromov_wasserstein`,
+    and the log also holds the plan `T`. The loss is differentiable in `M`, `C1`, `C2`,
+    `alpha` and, for changes that keep their sums, `p` and `q`.
+    """
+    T, record = ipg_fused_gromov_wasserstein(
+        M, C1, C2, p, q, loss_fun, symmetric, alpha, log=True, **kwargs
+    )
+    inputs = as_problem(M, C1, C2, p, q, loss_fun, alpha)
+    loss = record["fgw_dist"] + differentiable_loss(inputs, T, record["u"], record["v"])
+    return (loss, {**record, "T": T}) if log else loss
+
+
+def ipg_gromov_wasserstein(
+    C1: Array,
+    C2: Array,
+    p: Array = None,
+    q: Array = None,
+    loss_fun: str = "square_loss",
+    symmetric: bool | None = None,
+    log: bool = False,
+    **kwargs: Any,
+) -> Any:
+    """Returns the Gromov-Wasserstein transport between two spaces, by iPG [93].
+
+    It is :func:`ipg_fused_gromov_wasserstein` with `alpha` = 1, and takes its other
+    parameters. The log calls the loss `gw_dist`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> C = np.array([[0.0, 1.0, 3.0], [1.0, 0.0, 2.0], [3.0, 2.0, 0.0]])
+    >>> ipg_gromov_wasserstein(C, C[::-1, ::-1]).argmax(axis=1).tolist()
+    [2, 1, 0]
+    """
+    answer = ipg_fused_gromov_wasserstein(
+        None, C1, C2, p, q, loss_fun, symmetric, 1.0, log=log, **kwargs
+    )
+    return unfused(*answer) if log else answer
+
+
+def ipg_gromov_wasserstein2(
+    C1: Array,
+    C2: Array,
+    p: Array = None,
+    q: Array = None,
+    loss_fun: str = "square_loss",
+    symmetric: bool | None = None,
+    log: bool = False,
+    **kwargs: Any,
+) -> Any:
+    """Returns the Gromov-Wasserstein loss between two spaces, by iPG [93].
+
+    It is :func:`ipg_fused_gromov_wasserstein2` with `alpha` = 1, and takes its other
+    parameters. The log calls the loss `gw_dist`.
+    """
+    answer = ipg_fused_gromov_wasserstein2(
+        None, C1, C2, p, q, loss_fun, symmetric, 1.0, log=log, **kwargs
+    )
+    return unfused(*answer) if log else answer
+
+
+def unfused(answer: Array, log: dict[str, Any]) -> tuple[Array, dict[str, Any]]:
+    """The answer, and its log under the keys of plain Gromov-Wasserstein."""
+    log["gw_dist"] = log.pop("quad_loss")
+    del log["fgw_dist"], log["lin_loss"]
+    return answer, log
+
+
+def _inner(nx: Any, X: Array, Y: Array) -> float:
+    return float(nx.dot(nx.reshape(X, (-1,)), nx.reshape(Y, (-1,))))
+
+
+def _sparse(nx: Any, X: Array) -> Array:
+    """X as a sparse matrix, if it is nearly all zeros and the backend has them."""
+    return nx.tocsr(X) if nx.sum(X != 0) < 0.03 * X.shape[0] * X.shape[1] else X
+
+
+def _centered(nx: Any, C: Array) -> Array:
+    """C less the medians of its columns, taken over at most 60 rows."""
+    rows = C[:: max(len(C) // 30, 1)]
+    return C - nx.sort(rows, axis=0)[len(rows) // 2]
+
+
+def _deviation(nx: Any, X: Array, a: Array, b: Array) -> float:
+    """The standard deviation of the entries of X, with the weights a b^T."""
+    a, b = a / nx.sum(a), b / nx.sum(b)
+    return float(nx.dot(a, nx.dot((X - nx.dot(a, nx.dot(X, b))) ** 2, b))) ** 0.5
+
+
+def _norm(nx: Any, C: Array, rough: bool) -> float:
+    """The spectral norm of J C J, with J the centering matrix."""
+    C = C - nx.mean(C, axis=0)
+    C = C - nx.mean(C, axis=1)[:, None]
+    if not rough:
+        return float(nx.eigh(nx.dot(C.T, C))[0][-1]) ** 0.5
+    x = C[nx.argmax(nx.sum(C * C, 1))]
+    for _ in range(8):  # power iteration
+        x = nx.dot(nx.dot(C, x / (float(nx.norm(x)) or 1.0)), C)
+    return float(nx.norm(x)) ** 0.5
