@@ -14,6 +14,7 @@ import scipy.sparse
 # These return to the host, or have a result whose size the host must learn.
 _WAITS = {
     "flatnonzero",
+    "nonzero",
     "unique",
     "get",
     "tolist",

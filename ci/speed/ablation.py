@@ -29,6 +29,7 @@ CHANGES: dict[str, dict[str, Any]] = {
     "never sparse": {"sparse_density": -1.0},
     "no dense plan": {"dense_support": math.inf},
     "no updates": {"update_rows": 0.0},
+    "no correction": {"corrections": 0},
     "no momentum": {"convex_moves": 10**9},
     "no outliers": {"outlier_ratio": math.inf},
 }

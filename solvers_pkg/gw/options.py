@@ -35,8 +35,8 @@ class Options:
     dense_support: float = 0.08
     #: The exact gradient is updated, not recomputed, if at most this share of rows moved.
     update_rows: float = 1 / 3
-    #: The descent takes up momentum after this many moves along which the loss is convex.
-    convex_moves: int = 30
+    #: The descent takes up momentum after this many moves in a row on which the loss is convex.
+    convex_moves: int = 100
 
     # The first start. More noise would hide the faint signal that aligns large graphs.
 
@@ -67,8 +67,10 @@ class Options:
     search_iterations: int = 150
     search_gap: float = 1e-2
     low_rank_search_gap: float = 1e-5
-    #: Between two exact gradients, a low-rank surrogate cuts the gap to this share.
-    correction_gap: float = 1e-2
+    #: In the descent, at most `corrections` times, low-rank terms carry the gradient on
+    #: until the gap has fallen to this share.
+    correction_gap: float = 1e-3
+    corrections: int = 8
 
     # The step grows until an iteration changes this share of the plan. The dense first
     # iterations decide which optimum is found, so they are the more careful.
@@ -118,13 +120,13 @@ class Options:
 
     @cached_property
     def record(self) -> Any:
-        """The same fields as a NumPy record, which compiled code can read."""
+        """The same fields as an array of one record, which compiled code takes fastest."""
         values = astuple(self)
         dtype = [
             (field.name, np.asarray(value).dtype, np.shape(value))
             for field, value in zip(fields(self), values, strict=True)
         ]
-        return np.array([values], dtype)[0]
+        return np.array([values], dtype)
 
 
 DEFAULTS = Options()

@@ -69,9 +69,8 @@ class Arrays:
 
     def sum_by(self, index: Array, values: Array, size: int) -> Array:
         """For each number under `size`, the sum of the values that have it as index."""
-        sums = self.xp.zeros(size)
-        self.xp.add.at(sums, index, values)
-        return sums
+        # Of no values at all, NumPy's sums are integers.
+        return np.bincount(index, values, size).astype(np.float64, copy=False)
 
     def entries(self, data: Array, rows: Array, cols: Array, n: int) -> Plan:
         """A sparse plan of n rows, from entries in row order."""

@@ -117,9 +117,9 @@ class Problem:
     def without_dust(self, plan: Plan) -> Plan:
         """A sparse plan, less the entries that rounding errors left."""
         xp, p, q = self.kernels.xp, self.p, self.q
-        kept = xp.flatnonzero(
+        (kept,) = (
             plan.data > _DUST * xp.minimum(p[plan.rows], q[plan.indices])
-        )
+        ).nonzero()
         if len(kept) == len(plan.data):
             return plan
         return self.kernels.entries(

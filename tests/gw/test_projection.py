@@ -73,7 +73,7 @@ def test_compiled_kernels_match_the_plain_ones(dtype, tolerance):
         for X, Y in (T, C.astype(dtype)), (T, S), (G, S), (S, G.T.copy()):
             yield kernels.matmul(X, Y)
         yield from (kernels.inner(G, T, T.data), kernels.row_max(G, y[70:]))
-        yield kernels.asymmetry(C)
+        yield from (kernels.marginals(T, 90), kernels.asymmetry(C))
         yield kernels.centred(C, C[0], 2.0, dtype)
 
     for plain, compiled in zip(outputs(PLAIN), outputs(NumbaKernels()), strict=True):

@@ -22,6 +22,8 @@ class Gradient:
     G is updated in place if at most `update_rows` rows of T have moved.
     """
 
+    is_stale = False
+
     def __init__(
         self, kernels: Kernels, terms: list[Term], linear: Array, update_rows: float = 0
     ) -> None:
@@ -54,6 +56,35 @@ class Gradient:
             D = kernels.entries(delta[moved], position, plan.indices[moved], len(rows))
             for (A,), (B,) in self.terms:
                 G += kernels.matmul(A.take(rows, axis=1), kernels.matmul(D, B))
+        return True
+
+
+class Corrected(Gradient):
+    """An exact gradient whose G, where many rows move, is carried on by low-rank terms.
+
+    G `is_stale` from then on, by an error that grows with the distance that T goes.
+    That may happen `remaining` times, so it cannot keep a run from converging.
+    """
+
+    def __init__(self, exact: Gradient, low_rank: list[Term], remaining: int) -> None:
+        super().__init__(exact.kernels, exact.terms, exact.linear, exact._update_rows)
+        self._low_rank, self.remaining = (
+            Gradient(exact.kernels, low_rank, None),
+            remaining,
+        )
+
+    def __call__(self, plan: Plan) -> Array:
+        self.is_stale = False
+        return super().__call__(plan)
+
+    def update(self, G: Array, plan: Plan, delta: Array) -> bool:
+        if not self.is_stale:
+            if super().update(G, plan, delta):
+                return True
+            if not self.remaining:
+                return False
+            self.is_stale, self.remaining = True, self.remaining - 1
+        G += self._low_rank(plan.with_data(delta))
         return True
 
 

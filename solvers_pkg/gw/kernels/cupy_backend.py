@@ -31,6 +31,12 @@ class CupyKernels(Kernels):
     def free_memory(self) -> float:
         return free_gpu_memory()
 
+    def sum_by(self, index: Array, values: Array, size: int) -> Array:
+        # Its bincount would wait for the device.
+        sums = self.xp.zeros(size)
+        self.xp.add.at(sums, index, values)
+        return sums
+
     def vdot(self, X: Array, Y: Array) -> Array:
         # CuPy's own would form the whole product X ∘ Y.
         return self._dot(X.ravel(), Y.ravel())

@@ -17,7 +17,7 @@ from .plain import Kernels
 
 
 class NumbaKernels(Kernels):
-    _pool = RowPool(1)
+    _pool: RowPool | None = None
 
     @contextmanager
     def threads(self) -> Iterator[None]:
@@ -36,26 +36,36 @@ class NumbaKernels(Kernels):
 
     def matmul(self, X: Array, Y: Array) -> Array:
         x_dense, y_dense = type(X) is np.ndarray, type(Y) is np.ndarray
-        if x_dense and y_dense and self._pool.count == 1:
+        if x_dense and y_dense and self._pool is None:
             return X.dot(Y)
         out = np.empty((len(X) if x_dense else len(X.indptr) - 1, Y.shape[1]), Y.dtype)
         Y = Y.tocsc() if x_dense and not y_dense else Y
+        product = _PRODUCTS[x_dense, y_dense]
+        right = (Y,) if y_dense else (Y.indptr, Y.indices, Y.data)
+        if self._pool is None and not x_dense:
+            product(X.indptr, X.indices, X.data, *right, out)
+            return out
 
         def rows(a: int, b: int) -> None:
             left = (X[a:b],) if x_dense else (X.indptr[a : b + 1], X.indices, X.data)
-            right = (Y,) if y_dense else (Y.indptr, Y.indices, Y.data)
-            _PRODUCTS[x_dense, y_dense](*left, *right, out[a:b])
+            product(*left, *right, out[a:b])
 
+        work = (X.size if x_dense else len(X.data)) * Y.size / Y.shape[0]
         # Sparse products take about ten times as long for each multiplication.
-        slowness = 1 if x_dense and y_dense else 10
-        left_size = X.size if x_dense else len(X.data)
-        self._pool.run(rows, len(out), slowness * left_size * Y.size / Y.shape[0])
+        work *= 1 if x_dense and y_dense else 10
+        (self._pool or RowPool(1)).run(rows, len(out), work)
         return out
 
     def inner(self, G: Array, pattern: Plan, data: Array) -> float:
         if pattern.rows is None:
             return super().inner(G, pattern, data)
         return numba_sparse.inner(G, pattern.rows, pattern.indices, data)
+
+    def marginals(self, plan: Plan, m: int) -> Array:
+        if plan.rows is None:
+            return super().marginals(plan, m)
+        n = len(plan.indptr) - 1
+        return numba_sparse.marginals(plan.rows, plan.indices, plan.data, n, m)
 
     def row_max(self, G: Array, v: Array) -> Array:
         return numba_dense.row_max(G, v)

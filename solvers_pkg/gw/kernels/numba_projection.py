@@ -291,10 +291,10 @@ def project(
     r: Array,
     margin: float,
     tol: float,
-    options: Options,
+    record: Array,
 ) -> tuple:
     """The fields of the new `Plan`, then the other fields of its `Move`."""
-    n, m = G.shape
+    (n, m), options = G.shape, record[0]
     for round in range(options.screening_rounds):
         wanted = _wanted_candidates(len(data), n + m, round, options)
         most = options.most_candidates * wanted

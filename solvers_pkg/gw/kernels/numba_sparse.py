@@ -85,3 +85,12 @@ def inner(G: Array, rows: Array, cols: Array, data: Array) -> float:
     for e in range(len(data)):
         total += G[rows[e], cols[e]] * data[e]
     return total
+
+
+@kernel
+def marginals(rows: Array, cols: Array, data: Array, n: int, m: int) -> Array:
+    sums = np.zeros(n + m)
+    for e in range(len(data)):
+        sums[rows[e]] += data[e]
+        sums[n + cols[e]] += data[e]
+    return sums

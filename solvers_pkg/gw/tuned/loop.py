@@ -54,7 +54,7 @@ class Run:
     def iterate(self, search: bool) -> tuple[Record, float]:
         """T ← the projection of T + step·G. Returns its record and its marginal error."""
         move, curvature = self._move()
-        record = self._record(move, search)
+        record, self._age = self._record(move, search), 0
         length, factor = self.rule.judge(move, self.step, record.change, curvature)
         if length < 1:
             back = (length - 1) * move.delta
@@ -79,7 +79,9 @@ class Run:
         self._velocity = move.plan.data - self.kernels.values_on(origin, flat, m)
         self._age = self._age + 1 if move.delta @ self._velocity > 0 else 0
         record = self._record(move, search=False)
-        self.rescale(self.rule.judge_accelerated(move, self.step, curvature))
+        self.rescale(
+            self.rule.judge_accelerated(move, self.step, record.change, curvature)
+        )
         return record, move.error / self._norm
 
     def rescale(self, factor: float) -> None:
@@ -137,10 +139,12 @@ class Run:
             move = kernels.project_sparse(
                 self.G, self.step, plan, y, r, self._margin, tol, options
             )
+            if move.error <= tol:
+                break
             bearable = options.loose_error * self._norm
             if tries < options.backtracks:
                 bearable = min(0.1 * math.sqrt(move.squared_change), bearable)
-            if move.error <= max(tol, bearable, _FAIR * self._norm):
+            if move.error <= max(bearable, _FAIR * self._norm):
                 break
             self.rescale(self.rule.backtrack(self.step))
             self.anchor()

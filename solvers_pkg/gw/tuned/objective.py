@@ -130,12 +130,14 @@ class Objective:
         )
         return sum(terms) + self.linear_weight * float(minima)
 
-    def certify(self, plan: Plan, G: Array, v: Array, tol: float) -> Certificate:
+    def certify(self, plan: Plan, G: Array, v: Array, tol: float) -> Certificate | None:
         """Test the Frank-Wolfe gap max_S <G, S - T> of a feasible sparse plan T.
 
         For any v of shape (m,), it is at most Σ T_ij (max_l (G_il + v_l) - G_ij - v_j).
         That must be within `tol` of the unit and of the loss: huge entries that the plan
         avoids inflate the one, but not the other. A term's own rounding is forgiven.
+
+        Returns None for a plan that is far from passing.
         """
         xp, values = self.kernels.xp, G[plan.rows, plan.indices]
         # A plan on the zeros of M's part needs no potentials, and no share of its
@@ -144,13 +146,16 @@ class Objective:
             v = 0 * v
         v_j = v[plan.indices]
         slack = self.kernels.row_max(G, v)[plan.rows] - (values + v_j)
+        gap = float(slack @ plan.data)
+        if gap > tol + 100 * _ROUNDING:
+            return None
         linear, quadratic = self.loss_terms(plan, G)
         excess = linear + max(quadratic - _ROUNDING * self.squares, 0.0)
         scale, usual = min(excess / self.unit, 1.0), 1.0
-        if float(slack @ plan.data) > tol * scale:
+        if gap > tol * scale:
             usual = float(xp.sort(abs(values))[len(values) // 2])
             slack -= _ROUNDING * usual + _LAST_DIGITS * (abs(values) + abs(v_j))
-        gap = float(xp.maximum(slack, 0.0) @ plan.data)
+            gap = float(xp.maximum(slack, 0.0) @ plan.data)
         return Certificate(gap <= tol * scale, (linear, quadratic), v, scale, usual)
 
     def prices(self, plan: Plan, v: Array) -> Array:

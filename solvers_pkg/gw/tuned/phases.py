@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from ..geometry.products import Convexified
+from ..geometry.products import Convexified, Corrected, Term
 from ..plan import Array, Plan
 from ..result import Outcome, Record
 from .loop import TIGHT, Run
@@ -32,22 +32,36 @@ def search(run: Run, surrogate: Surrogate, start: Start) -> Iterator[Record]:
     share = (
         options.low_rank_search_gap if choices.search_rank[0] else options.search_gap
     )
-    peak, max_step = 0.0, _MAX_SEARCH_STEP / math.sqrt(run.entries)
-    for _ in range(options.search_iterations):
-        record, _ = run.iterate(search=True)
+    max_step = _MAX_SEARCH_STEP / math.sqrt(run.entries)
+    for record in _settle(run, share):
         yield record
         if record.support < sparse_support:
             run.sparsify()
+        if run.step > max_step:
+            break
+
+
+def _settle(run: Run, share: float, peak: float = 0.0) -> Iterator[Record]:
+    """Iterate on an inexact gradient until the gap has fallen to `share` of its peak."""
+    for _ in range(run.options.search_iterations):
+        record, _ = run.iterate(search=True)
+        yield record
         peak = max(peak, record.gap)
-        if record.gap <= share * peak or run.step > max_step:
+        if record.gap <= share * peak:
             break
 
 
 class Descent:
-    """Follow the true gradient until stationarity is verified."""
+    """Follow the true gradient until stationarity is verified.
 
-    def __init__(self, run: Run, objective: Objective, tol: float) -> None:
+    `low_rank` terms that are close to its own spare most of the full products.
+    """
+
+    def __init__(
+        self, run: Run, objective: Objective, tol: float, low_rank: list[Term] | None
+    ) -> None:
         self.run, self.objective, self.tol = run, objective, tol
+        self._low_rank = low_rank
         self.has_momentum = False
         self._began = False
         self._verified: tuple[Plan, tuple[float, float], Array] | None = None
@@ -59,16 +73,28 @@ class Descent:
         self._begin()
         if was_clipped:
             run.absorb()
+        if self._low_rank:
+            run.gradient = Corrected(run.gradient, self._low_rank, options.corrections)
         while self._verified is None:
             self.has_momentum = run.rule.convex_moves >= options.convex_moves
             record, error = (
                 run.accelerate() if self.has_momentum else run.iterate(search=False)
             )
+            if run.gradient.is_stale:
+                yield record
+                # Until the model's own error outweighs what is left to gain on it.
+                yield from _settle(run, options.correction_gap, record.gap)
+                # A marginal error, mended later, would move every row once more.
+                run.accuracy = TIGHT
+                yield run.iterate(search=True)[0]
+                run.follow(run.gradient)
+                continue
             close = record.gap <= math.sqrt(self.tol) * scale
-            if close and record.change < options.loose_error:
+            close &= record.change < options.loose_error
+            if close:
                 run.accuracy = TIGHT
             if record.gap <= self.tol * scale or (close and error <= TIGHT):
-                scale = self._verify()
+                scale = self._verify() or scale
             yield record
 
     def outcome(self) -> Outcome:
@@ -100,16 +126,18 @@ class Descent:
             run.G = run.gradient = None  # the true one needs the memory
         run.follow(run.gradient or objective.gradient())
 
-    def _verify(self) -> float:
-        """Test the current plan; returns the size of the gaps that are worth another test."""
+    def _verify(self) -> float | None:
+        """Test the plan. If it fails on a finer scale than the unit, returns that scale."""
         run, problem = self.run, self.objective.problem
         plan = problem.feasible(run.plan)
         G = run.G if plan is run.plan else run.gradient(plan)
         plan = problem.without_dust(plan)
         certificate = self.objective.certify(plan, G, self._potentials(), self.tol)
+        if certificate is None:
+            return None
         if certificate.stationary:
             self._verified = plan, certificate.loss_terms, certificate.v
-            return 1.0
+            return None
         scale = min(max(certificate.scale, certificate.usual), 1.0) or 1.0
         run.rule.set_gradient_size(scale)
         return scale

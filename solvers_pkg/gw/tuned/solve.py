@@ -39,14 +39,17 @@ class Attempt:
         self._run = run = begin(searched, model, start, init, rng)
         if step is not None:
             run.step = step / searched.step_unit
-        self._choices, self._descent = (
-            model.choices,
-            phases.Descent(run, objective, tol),
+        self._choices, terms = model.choices, model.gradient.terms
+        low_rank = (
+            terms if all(len(left + right) == 4 for left, right in terms) else None
+        )
+        self._descent = phases.Descent(
+            run, objective, tol, low_rank if searched is objective else None
         )
         search = phases.search(run, model, start) if init is None else iter(())
         if searched is not objective:
             # Beside huge entries, the true gradient has few digits left for the others.
-            clipped_descent = phases.Descent(run, searched, tol)
+            clipped_descent = phases.Descent(run, searched, tol, low_rank)
             search = chain(search, (r._replace(search=True) for r in clipped_descent))
         self.records: Iterator[Record] = chain(search, self._descent)
 

@@ -5,8 +5,8 @@ import math
 from ..options import Options
 from ..plan import Move
 
-# A change this small is rounding.
-_ROUNDING = 1e-13
+# A change this small is rounding, and one this large has a curvature that is not.
+_ROUNDING, _TRUSTED = 1e-13, 1e-6
 # A step times √(nm) beyond this would drown the plan in the rounding of a float64 G.
 _MAX_STEP = 1e11
 
@@ -20,7 +20,7 @@ class StepRule:
 
     def __init__(self, entries: int, options: Options) -> None:
         self.options, self._entries = options, entries
-        self.convex_moves = 0
+        self.convex_moves = 0  #: since the last concave one
         self.set_gradient_size(1.0)
         self.forget()
 
@@ -47,10 +47,10 @@ class StepRule:
         gain = slope + curvature / 2
         target = options.dense_change if move.plan.is_dense else options.sparse_change
         room = max(target / (change or 1e-300), 1.0)
+        self._count(curvature, change)
         if curvature >= 0 or change <= _ROUNDING:
             factor = min(room, options.growth)
         else:
-            self.convex_moves += 1
             spectral = move.squared_change / (-curvature * step)
             factor = min(room, options.spectral_growth, spectral)
             if max(self._losses) + gain < options.sufficient_decrease * slope:
@@ -60,13 +60,22 @@ class StepRule:
         self._losses.append(0.0)
         return length, self._bounded(factor, step)
 
-    def judge_accelerated(self, move: Move, step: float, curvature: float) -> float:
+    def judge_accelerated(
+        self, move: Move, step: float, change: float, curvature: float
+    ) -> float:
         """The factor for the next step under momentum, which needs it near 1 / curvature."""
+        self._count(curvature, change)
         too_long = -curvature * step > 4 / 3 * move.squared_change
         options = self.options
         return self._bounded(
             options.momentum_cut if too_long else options.momentum_growth, step
         )
+
+    def _count(self, curvature: float, change: float) -> None:
+        if curvature < 0:
+            self.convex_moves += 1
+        elif change > _TRUSTED:
+            self.convex_moves = 0
 
     def _bounded(self, factor: float, step: float) -> float:
         self._ceiling = min(self.options.recovery * self._ceiling, self._max_step)
