@@ -4,7 +4,7 @@ objective: GW[budget=100]
 dataset:
   - simulated[n=[100,200,300,400,500]]
 solver:
-  - iPG[variant=[tuned,paper]]
+  - iPG[variant=[tuned,paper,paper-accelerated]]
   - iPG-literal-step
   - POT-CG
   - POT-EPGD[epsilon=[0.001,0.01,0.1,1.0]]

@@ -65,7 +65,7 @@ def surfaces() -> Instances:
     for name in "human", "spot":
         for seed in range(2):
             yield meshes.mesh_pair(meshes.mesh_files(name), 800, seed)
-    yield from (koala(1000, seed) for seed in range(3))
+    yield from (koala(n, n) for n in (500, 1000, 2000))
 
 
 def molecules(fused: bool) -> Instances:

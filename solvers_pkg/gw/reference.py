@@ -38,37 +38,16 @@ class Problem(NamedTuple):
     loss_fun: str
     symmetric: bool
     alpha: float
+    rounding: float  # a bound on the relative error of a long sum in their type
 
-    @property
-    def rounding(self) -> float:
-        """A bound on the relative error of a long sum."""
-        return 1e-13 if self.nx.bitsize(self.C1) == 64 else 4e-6
 
-    @property
-    def least_error(self) -> float:
-        """The marginal error that rounding alone may leave."""
-        return self.rounding * float(self.nx.norm(self.p) + self.nx.norm(self.q)) / 2
+class Objective(NamedTuple):
+    """f, half of the loss. Its gradient is `linear` - sum of A T B over `terms`."""
 
-    def sides(self) -> list[tuple[Array, Array, Array]]:
-        """`init_matrix` of C1 and C2 and, unless symmetric, of their transposes."""
-        pairs = [(self.C1, self.C2), (self.C1.T, self.C2.T)][: 2 - self.symmetric]
-        return [init_matrix(*C, self.p, self.q, self.loss_fun, self.nx) for C in pairs]
-
-    def loss(self, T: Array) -> tuple[float, float]:
-        """The linear and the quadratic term of the loss of a coupling."""
-        nx = self.nx
-        if nx.sum(T > 0) > 2 * sum(T.shape):
-            gw = gwloss(*self.sides()[0], T, nx)
-        else:  # term by term, so that nothing cancels
-            i, j = nx.where(T > 0)
-            a, b = self.C1[i][:, i], self.C2[j][:, j]
-            if self.loss_fun == "kl_loss":
-                L = a * nx.log((a + 1e-18) / (b + 1e-18)) - a + b
-            else:
-                L = (a - b) ** 2
-            gw = nx.dot(T[i, j], nx.dot(L, T[i, j]))
-        linear = float(nx.sum(self.M * T))
-        return (1 - self.alpha) * linear, self.alpha * max(float(gw), 0.0)
+    linear: Array  # (ns, nt)
+    terms: list[tuple[Array, Array]]  # (ns, ns) and (nt, nt)
+    constant: float  # the gradient's Lipschitz constant between couplings
+    scale: float  # about how much f varies between couplings
 
 
 class Iterate(NamedTuple):
@@ -83,66 +62,26 @@ class Iterate(NamedTuple):
     stop_reason: str = "max_iter"  # if the run ends here; or "converged", "projection"
 
 
-class Objective:
-    """f, half of the loss, whose gradient is `linear` - sum of A T B over `terms`.
+def projected_step(
+    problem: Problem, at: Iterate, step: float, k: int, projection: str, accuracy: float
+) -> tuple[Array, Array] | None:
+    """Iteration k of the paper: y and T(y), or None if its test cannot be met.
 
-    Row and column shifts of a gradient move no projection. So minima and medians are
-    taken out of the matrices: unlike means, they do not spread a few huge entries.
+    A T = (T 1, T^T 1), r = (p, q) and (A* y)[i, j] = y[i] + y[ns + j]. Errors are
+    measured at mass 1, and `accuracy` can only tighten the test.
     """
-
-    def __init__(self, problem: Problem) -> None:
-        nx, M, _, _, p, q, _, _, alpha = self.problem = problem
-        linear = (1 - alpha) / 2 * (M - nx.min(M, 1, keepdims=True))
-        self.linear = linear - nx.min(linear, 0, keepdims=True)
-        sides, mass = problem.sides(), float(nx.sum(p))
-        self.terms = [
-            (alpha / len(sides) * _centered(nx, hC1), _centered(nx, hC2).T)
-            for _, hC1, hC2 in sides
-        ]
-        self._factors = [[_sparse(nx, X) for X in term] for term in self.terms]
-        spreads = _deviation(nx, sides[0][1], p, p) * _deviation(nx, sides[0][2], q, q)
-        # About how much f varies between couplings.
-        self.scale = mass * (_deviation(nx, self.linear, p, q) + alpha * mass * spreads)
-        self.scale = self.scale or 1.0
-
-    def gradient(self, T: Array) -> Array:
-        nx, gradient = self.problem.nx, self.linear
-        for A, B in self._factors:
-            gradient = gradient - A @ nx.todense(_sparse(nx, T) @ B)
-        return gradient
-
-    def constant(self, rough: bool) -> float:
-        """The gradient's Lipschitz constant between couplings: |J A J| |J B J|."""
-        nx, p, q = self.problem.nx, self.problem.p, self.problem.q
-        constant = sum(_norm(nx, A, rough) * _norm(nx, B, rough) for A, B in self.terms)
-        # An almost linear f would otherwise get a step without bound.
-        return max(
-            constant,
-            0.1 * self.scale * float(len(p) * len(q)) ** 0.5 / float(nx.sum(p)) ** 2,
-        )
-
-    def stationarity(
-        self, at: Iterate, tol_rel: float, tol_abs: float
-    ) -> tuple[float, bool]:
-        """A dual bound on the Frank-Wolfe gap of f, and whether it is small enough."""
-        nx, rounding, T = self.problem.nx, self.problem.rounding, at.T
-        v = at.duals[len(T) :]
-        reduced = at.gradient - v
-        gaps = nx.sum(T * (reduced - nx.min(reduced, 1, keepdims=True)), 1)
-        if nx.sum(gaps) > max(max(tol_rel, rounding) * self.scale, tol_abs / 2):
-            return float(nx.sum(gaps)), False
-        sizes = nx.sum(T * (nx.abs(at.gradient) + nx.abs(v)), 1)
-        noise = rounding * nx.maximum(sizes, nx.sort(sizes)[len(T) // 2])
-        gap = float(nx.sum(nx.maximum(gaps - noise, 0.0)))
-        # Huge entries that T avoids inflate the scale, but not the loss.
-        excess = self.problem.loss(T)[1] / 2 + _inner(nx, self.linear, T)
-        return gap, gap <= max(tol_rel * min(self.scale, excess), tol_abs / 2)
-
-
-def marginal_errors(problem: Problem, T: Array) -> Array:
-    """r - A T: what the row sums lack, then the column sums; shape (ns + nt,)."""
-    nx = problem.nx
-    return nx.concatenate([problem.p - nx.sum(T, 1), problem.q - nx.sum(T, 0)])
+    nx, ns, mass = problem.nx, len(at.T), float(problem.nx.sum(problem.p))
+    floor = least_error(problem)
+    # 1. Z = T_k - grad f(T_k) / gamma, here shifted by the last y as a warm start.
+    Z = at.T - step * (at.gradient - at.duals[:ns, None] - at.duals[ns:])
+    # 2. Project Z through the dual...
+    for moved, T, residual in PROJECTIONS[projection](problem, Z):
+        # 3. ...until |A T(y) - r| <= eps_k / (1 + |y|), with eps_k = (1 + k)^-3.
+        y = step * at.duals + moved
+        allowed = mass * (1 + k) ** -3 / (1 + float(nx.norm(y)) / mass)
+        if nx.norm(residual) <= max(min(allowed, accuracy), floor):
+            return y, T
+    return None
 
 
 def accelerated_gradient(problem: Problem, Z: Array) -> Iterator[tuple[Array, ...]]:
@@ -171,10 +110,8 @@ def semismooth_newton(problem: Problem, Z: Array) -> Iterator[tuple[Array, ...]]
     """
     nx, (ns, nt) = problem.nx, Z.shape
     y, T = nx.zeros(ns + nt, type_as=Z), nx.maximum(Z, 0.0)
-    residual, norm = (
-        marginal_errors(problem, T),
-        nx.norm(problem.p) + nx.norm(problem.q),
-    )
+    residual = marginal_errors(problem, T)
+    norm = nx.norm(problem.p) + nx.norm(problem.q)
     for _ in range(50):
         yield y, T, residual
         W, error = nx.sign(T), nx.norm(residual)
@@ -207,24 +144,6 @@ def semismooth_newton(problem: Problem, Z: Array) -> Iterator[tuple[Array, ...]]
 PROJECTIONS = {"accelerated": accelerated_gradient, "newton": semismooth_newton}
 
 
-def project(
-    problem: Problem, Z: Array, start: Array, k: int, projection: str, accuracy: float
-) -> tuple[Array, Array, float] | None:
-    """Steps 2 and 3 of iteration k: y, T(y) and its marginal error, or else None.
-
-    Z has been shifted by A* start already, and `accuracy` may only tighten the test.
-    """
-    nx, mass = problem.nx, float(problem.nx.sum(problem.p))
-    # 2. Project Z through the dual...
-    for y, T, residual in PROJECTIONS[projection](problem, Z):
-        # 3. ...until |A T(y) - r| <= eps_k / (1 + |y|), with eps_k = (1 + k)^-3.
-        y, error = start + y, float(nx.norm(residual))
-        allowed = mass * (1 + k) ** -3 / (1 + float(nx.norm(y)) / mass)
-        if error <= max(min(allowed, accuracy), problem.least_error):
-            return y, T, error
-    return None
-
-
 def iterates(
     problem: Problem,
     T: Array,
@@ -235,28 +154,25 @@ def iterates(
     tol_abs: float = 0.0,
 ) -> Iterator[Iterate]:
     """The sequence T_0 = T, T_1, ... It ends if it converges or a projection fails."""
-    nx, ns, objective = problem.nx, len(T), Objective(problem)
-    growing = step_rule == "growing"
-    if step is None:
-        step = (4.0 if growing else 1 / 1.01) / objective.constant(rough=growing)
+    nx, growing, floor = problem.nx, step_rule == "growing", least_error(problem)
+    f = objective(problem, rough=growing)
+    step = step or (4.0 if growing else 1 / 1.01) / f.constant
     # A long step needs a closer projection than the paper's first tolerances give.
     loose = 0.03 * float(nx.norm(problem.p)) if growing else math.inf
-    at = Iterate(T, objective.gradient(T), nx.zeros(sum(T.shape), type_as=T))
+    at = Iterate(T, gradient_of(nx, f, T), nx.zeros(sum(T.shape), type_as=T))
     settled, values = False, [0.0]  # the last values of f, less the current one
     yield at
     for k in itertools.count():
+        accuracy = 0.0 if settled else loose  # the answer must be a coupling
         for _ in range(30 if growing else 1):
-            # 1. Z = T_k - grad f(T_k) / gamma; the last duals are the warm start.
-            Z = at.T - step * (at.gradient - at.duals[:ns, None] - at.duals[ns:])
-            accuracy = 0.0 if settled else loose
-            found = project(problem, Z, step * at.duals, k, projection, accuracy)
+            found = projected_step(problem, at, step, k, projection, accuracy)
             if found is not None:
-                y, T, error = found
-                gradient, D = objective.gradient(T), T - at.T
+                y, T = found
+                gradient, D = gradient_of(nx, f, T), T - at.T
                 squared = _inner(nx, D, D)
-                curvature = _inner(nx, gradient, D) - _inner(nx, at.gradient, D)
+                curvature = _inner(nx, gradient - at.gradient, D)
                 # The guard: f, which falls by at least this, must beat a recent value.
-                fall = (squared + problem.least_error**2) / step - curvature / 2
+                fall = (squared + floor**2) / step - curvature / 2
                 if not growing or max(values) + fall >= 0.1 * squared / step:
                     break
             step /= 4
@@ -265,17 +181,102 @@ def iterates(
             return
         change = math.sqrt(squared / (_inner(nx, T, T) or 1.0))
         at = Iterate(T, gradient, y / step, step, change)
-        gap, settled = objective.stationarity(at, tol_rel, tol_abs)
-        at = at._replace(gap=gap / objective.scale)
-        if settled and error <= problem.least_error:
+        gap, settled = stationarity(problem, f, at, tol_rel, tol_abs / 2)
+        at = at._replace(gap=gap / f.scale)
+        if settled and nx.norm(marginal_errors(problem, T)) <= floor:
             yield at._replace(stop_reason="converged")
             return
         yield at
         if growing and not settled:
-            # Aim to change a third of the plan; where f is convex, at its minimum along D.
+            # Aim to change a third of the plan, but not to pass the minimum along D.
             values = [value + fall for value in values[-9:]] + [0.0]
             step *= min(max(0.33 / (change or 1e-300), 1.0), 10.0)
             step = min(step, squared / curvature) if curvature > 0 else step
+
+
+def objective(problem: Problem, rough: bool) -> Objective:
+    """f, with an exact constant or a rough one.
+
+    Row and column shifts of a gradient move no projection. So minima and medians are
+    taken out of the matrices: unlike means, they do not spread a few huge entries.
+    """
+    nx, M, _, _, p, q, _, _, alpha, _ = problem
+    linear = (1 - alpha) / 2 * (M - nx.min(M, 1, keepdims=True))
+    linear = linear - nx.min(linear, 0, keepdims=True)
+    matrices, mass = sides(problem), float(nx.sum(p))
+    weight, (_, hC1, hC2) = alpha / len(matrices), matrices[0]
+    terms = [(weight * _centered(nx, A), _centered(nx, B).T) for _, A, B in matrices]
+    spread = alpha * _deviation(nx, hC1, p, p) * _deviation(nx, hC2, q, q)
+    spread = spread + _deviation(nx, linear, p, q) / mass or 1.0
+    constant = sum(_norm(nx, A, rough) * _norm(nx, B, rough) for A, B in terms)
+    # An almost linear f would otherwise get a step without bound.
+    constant = max(constant, 0.1 * spread * math.sqrt(len(p) * len(q)))
+    terms = [(_sparse(nx, A), _sparse(nx, B)) for A, B in terms]
+    return Objective(linear, terms, constant, spread * mass**2)
+
+
+def gradient_of(nx: Any, f: Objective, T: Array) -> Array:
+    gradient, T = f.linear, _sparse(nx, T)
+    for A, B in f.terms:
+        gradient = gradient - A @ nx.todense(T @ B)
+    return gradient
+
+
+def stationarity(
+    problem: Problem, f: Objective, at: Iterate, tol_rel: float, tol_abs: float
+) -> tuple[float, bool]:
+    """A dual bound on the Frank-Wolfe gap of f, and whether it is small enough."""
+    nx, T, v = problem.nx, at.T, at.duals[len(at.T) :]
+    v = v - nx.sort(v)[len(v) // 2]
+    reduced = at.gradient - v
+    gaps = nx.sum(T * (reduced - nx.min(reduced, 1, keepdims=True)), 1)
+    if nx.sum(gaps) > max(max(tol_rel, problem.rounding) * f.scale, tol_abs):
+        return float(nx.sum(gaps)), False
+    if nx.min(at.gradient) >= 0 and not _inner(nx, at.gradient, T):
+        return 0.0, True  # whatever noise v has
+    sizes = nx.sum(T * (nx.abs(at.gradient) + nx.abs(v)), 1)
+    noise = problem.rounding * nx.maximum(sizes, nx.sort(sizes)[len(T) // 2])
+    gap = float(nx.sum(nx.maximum(gaps - noise, 0.0)))
+    # Huge entries that T avoids inflate the scale, but not f above its lower bound.
+    excess = loss_terms(problem, T)[1] / 2 + _inner(nx, f.linear, T)
+    return gap, gap <= max(tol_rel * min(f.scale, excess), tol_abs)
+
+
+def sides(problem: Problem) -> list[tuple[Array, Array, Array]]:
+    """`init_matrix` of C1 and C2 and, unless they are symmetric, of their transposes."""
+    nx, _, C1, C2, p, q, loss_fun, symmetric, _, _ = problem
+    pairs = [(C1, C2)] if symmetric else [(C1, C2), (C1.T, C2.T)]
+    return [init_matrix(A, B, p, q, loss_fun, nx) for A, B in pairs]
+
+
+def loss_terms(problem: Problem, T: Array) -> tuple[float, float]:
+    """The linear and the quadratic term of the loss of a coupling."""
+    nx, M, C1, C2, _, _, loss_fun, _, alpha, _ = problem
+    if nx.sum(T > 0) > 2 * sum(T.shape):
+        const, hC1, hC2 = init_matrix(C1, C2, nx.sum(T, 1), nx.sum(T, 0), loss_fun, nx)
+        gw = gwloss(const, hC1, hC2, T, nx)
+        # Nothing is known of a difference that is under its own rounding.
+        gw = gw * (gw > problem.rounding * abs(_inner(nx, const, T)))
+    else:  # term by term, so that nothing cancels
+        i, j = nx.where(T > 0)
+        a, b = C1[i][:, i], C2[j][:, j]
+        L = (a - b) ** 2
+        if loss_fun == "kl_loss":
+            L = a * nx.log((a + 1e-18) / (b + 1e-18)) - a + b
+        gw = T[i, j] @ L @ T[i, j]
+    return (1 - alpha) * _inner(nx, M, T), alpha * max(float(gw), 0.0)
+
+
+def marginal_errors(problem: Problem, T: Array) -> Array:
+    """r - A T: what the row sums lack, then the column sums; shape (ns + nt,)."""
+    nx = problem.nx
+    return nx.concatenate([problem.p - nx.sum(T, 1), problem.q - nx.sum(T, 0)])
+
+
+def least_error(problem: Problem) -> float:
+    """The norm of r - A T that rounding alone may leave."""
+    norms = problem.nx.norm(problem.p) + problem.nx.norm(problem.q)
+    return problem.rounding * float(norms) / 2
 
 
 def coupling(problem: Problem, T: Array) -> Array:
@@ -285,7 +286,7 @@ def coupling(problem: Problem, T: Array) -> Array:
     adds the missing mass, in fewer than ns + nt entries.
     """
     nx, ns, p, q = problem.nx, len(T), problem.p, problem.q
-    if nx.norm(marginal_errors(problem, T)) <= problem.least_error:
+    if nx.norm(marginal_errors(problem, T)) <= least_error(problem):
         return T
     T = T * (p / nx.maximum(nx.maximum(nx.sum(T, 1), p), 1e-30))[:, None]
     T = T * (q / nx.maximum(nx.maximum(nx.sum(T, 0), q), 1e-30))
@@ -297,9 +298,9 @@ def coupling(problem: Problem, T: Array) -> Array:
 
 def linearized(problem: Problem, T: Array) -> Array:
     """The gradient of the loss at T, with its row and column shifts."""
-    nx, alpha, sides = problem.nx, problem.alpha, problem.sides()
-    gw = sum(const - hC1 @ (_sparse(nx, T) @ hC2.T) for const, hC1, hC2 in sides)
-    return (1 - alpha) * problem.M + 2 * alpha / len(sides) * gw
+    alpha, T = problem.alpha, _sparse(problem.nx, T)
+    gw = [const - hC1 @ (T @ hC2.T) for const, hC1, hC2 in sides(problem)]
+    return (1 - alpha) * problem.M + 2 * alpha / len(gw) * sum(gw)
 
 
 def column_duals(problem: Problem, at: Iterate) -> Array:
@@ -328,7 +329,7 @@ def differentiable_loss(inputs: Problem, T: Array, u: Array, v: Array) -> Array:
 
     By the envelope theorem T may be held fixed, and the weights act through the duals.
     """
-    nx, M, C1, C2, p, q, loss_fun, _, alpha = inputs
+    nx, M, C1, C2, p, q, loss_fun, _, alpha, _ = inputs
     gw = gwloss(*init_matrix(C1, C2, nx.sum(T, 1), nx.sum(T, 0), loss_fun, nx), T, nx)
     loss = (1 - alpha) * nx.sum(nx.where(T > 0, M, T) * T) + alpha * gw
     loss = loss + nx.dot(u - nx.mean(u), p) + nx.dot(v - nx.mean(v), q)
@@ -347,13 +348,13 @@ def as_problem(
         X = nx.full(shape, default, type_as=like) if X is None else X
         if tuple(X.shape) != shape:
             raise ValueError(f"{name} must have shape {shape}, got {tuple(X.shape)}")
-        return (
-            X if X.dtype == like.dtype else nx.from_numpy(nx.to_numpy(X), type_as=like)
-        )
+        same = X.dtype == like.dtype
+        return X if same else nx.from_numpy(nx.to_numpy(X), type_as=like)
 
     C1, C2 = cast(C1, "C1", (ns, ns)), cast(C2, "C2", (nt, nt))
     p, q = cast(p, "p", (ns,), 1 / ns), cast(q, "q", (nt,), 1 / nt)
-    return Problem(nx, cast(M, "M", (ns, nt)), C1, C2, p, q, loss_fun, False, alpha)
+    M, rounding = cast(M, "M", (ns, nt)), 1e-13 if nx.bitsize(like) == 64 else 4e-6
+    return Problem(nx, M, C1, C2, p, q, loss_fun, False, alpha, rounding)
 
 
 def checked(inputs: Problem, symmetric: bool | None) -> Problem:
@@ -366,9 +367,7 @@ def checked(inputs: Problem, symmetric: bool | None) -> Problem:
         raise ValueError(f"alpha must lie between 0 and 1, got {alpha}")
     for name, X in {"M": M, "C1": C1, "C2": C2, "p": p, "q": q}.items():
         if not math.isfinite(nx.sum(X * X)):
-            raise ValueError(
-                f"{name} contains NaN or infinity, or its squares overflow"
-            )
+            raise ValueError(f"{name} contains NaN, infinity or too large a value")
         if (X.ndim == 1 or (loss_fun == "kl_loss" and name != "M")) and nx.min(X) < 0:
             raise ValueError(f"{name} has negative entries")
     if not abs(nx.sum(p) - nx.sum(q)) < 1e-5 * nx.sum(p):
@@ -378,7 +377,7 @@ def checked(inputs: Problem, symmetric: bool | None) -> Problem:
             nx.max(C - C.T) <= inputs.rounding * nx.max(nx.abs(C)) for C in (C1, C2)
         )
     q = q * (nx.sum(p) / nx.sum(q))
-    return Problem(nx, M, C1, C2, p, q, loss_fun, bool(symmetric), alpha)
+    return Problem(nx, M, C1, C2, p, q, loss_fun, symmetric, alpha, inputs.rounding)
 
 
 def ipg_fused_gromov_wasserstein(
@@ -517,7 +516,7 @@ def ipg_fused_gromov_wasserstein(
     T = coupling(problem, at.T)
     if not log:
         return T
-    linear, quadratic = problem.loss(T)
+    linear, quadratic = loss_terms(problem, T)
     losses = {
         "fgw_dist": linear + quadratic,
         "lin_loss": linear,
@@ -526,7 +525,7 @@ def ipg_fused_gromov_wasserstein(
     return T, {
         **{key: nx.sum(nx.full((1,), x, type_as=like)) for key, x in losses.items()},
         **dual_log(problem, T, column_duals(problem, at), at.stop_reason),
-        "loss": [sum(problem.loss(first)), linear + quadratic],
+        "loss": [sum(loss_terms(problem, first)), linear + quadratic],
         "err": err[1:],
     }
 

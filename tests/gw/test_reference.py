@@ -33,6 +33,12 @@ def posed():
     return reference.checked(inputs, None)
 
 
+def project(Z, start, k, projection, accuracy):
+    """T(y) for this Z + A* start, from the potentials `start`."""
+    at = reference.Iterate(Z, start[:9, None] + start[9:], start)
+    return reference.projected_step(posed(), at, 1.0, k, projection, accuracy)[1]
+
+
 def marginal_error(T):
     return np.linalg.norm(np.r_[T.sum(axis=1) - P, T.sum(axis=0) - Q])
 
@@ -72,15 +78,15 @@ def test_the_inner_solver_stops_at_the_first_point_that_passes(projection, k, si
         for y, T, _ in reference.PROJECTIONS[projection](posed(), Z)
         if marginal_error(T) <= (1 + k) ** -3 / (1 + np.linalg.norm(start + y))
     )
-    _, T, _ = reference.project(posed(), Z, start, k, projection, np.inf)
-    assert (expected == T).all()
+    T = project(Z, start, k, projection, np.inf)
+    assert_allclose(T, expected, atol=1e-13)
 
 
 @projections
 @pytest.mark.parametrize("spread", [1e-3, 0.1, 3.0])
 def test_both_inner_solvers_reach_the_projection(projection, spread):
     Z = np.random.default_rng(0).normal(0, spread, (9, 7))
-    _, T, _ = reference.project(posed(), Z, np.zeros(16), 0, projection, 0.0)
+    T = project(Z, np.zeros(16), 0, projection, 0.0)
     assert_allclose(T, qp_projection(Z, P, Q), atol=1e-8)
 
 
