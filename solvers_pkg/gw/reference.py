@@ -160,12 +160,18 @@ def iterates(
     # A long step needs a closer projection than the paper's first tolerances give.
     loose = 0.03 * float(nx.norm(problem.p)) if growing else math.inf
     at = Iterate(T, gradient_of(nx, f, T), nx.zeros(sum(T.shape), type_as=T))
-    settled, values = False, [0.0]  # the last values of f, less the current one
+    settled, before = False, 0.0
+    values = [0.0]  # the last values of f, less the current one
     yield at
     for k in itertools.count():
         accuracy = 0.0 if settled else loose  # the answer must be a coupling
+        start = at
+        if not growing:
+            # Its first tests are so loose that shifts of the gradient would act as noise.
+            start = at._replace(duals=at.duals + _shifts(problem, at.gradient - before))
+            before = at.gradient
         for _ in range(30 if growing else 1):
-            found = projected_step(problem, at, step, k, projection, accuracy)
+            found = projected_step(problem, start, step, k, projection, accuracy)
             if found is not None:
                 y, T = found
                 gradient, D = gradient_of(nx, f, T), T - at.T
@@ -626,6 +632,13 @@ def _centered(nx: Any, C: Array) -> Array:
     """C less the medians of its columns, taken over at most 60 rows."""
     rows = C[:: max(len(C) // 30, 1)]
     return C - nx.sort(rows, axis=0)[len(rows) // 2]
+
+
+def _shifts(problem: Problem, X: Array) -> Array:
+    """The y for which X - A* y has weighted row and column means of zero."""
+    nx, p, q = problem.nx, problem.p, problem.q
+    rows, columns = X @ q / nx.sum(q), p @ X / nx.sum(p)
+    return nx.concatenate([rows - p @ rows / nx.sum(p), columns])
 
 
 def _deviation(nx: Any, X: Array, a: Array, b: Array) -> float:

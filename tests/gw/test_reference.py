@@ -69,6 +69,16 @@ def test_each_iterate_is_the_papers_from_the_first_on(projection, step):
 
 
 @projections
+def test_loose_first_iterates_are_those_of_the_centred_problem(projection):
+    """Shifts left in them act as noise, which loses the alignment of large graphs."""
+    sequence = reference.iterates(posed(), np.outer(P, Q), "fixed", 1e-3, projection, 0)
+    for before, after in pairwise(islice(sequence, 4)):
+        G = 2 * C1 @ before.T @ C2
+        G = G - G.mean(axis=0) - G.mean(axis=1)[:, None] + G.mean()
+        assert_allclose(after.T, before.T + 1e-3 * G, atol=1e-14)
+
+
+@projections
 @pytest.mark.parametrize("k", [0, 3, 10, 100, 1000])
 @pytest.mark.parametrize("size", [0.0, 30.0])
 def test_the_inner_solver_stops_at_the_first_point_that_passes(projection, k, size):
