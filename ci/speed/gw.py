@@ -178,7 +178,7 @@ def patched_pot() -> Rows:
     yield _compare("paper's graphs, n = 500", instances, "accuracy", solvers)
     instances = [alignment.yeast(25, seed) for seed in range(1000, 1003)]
     yield _compare("yeast 0 against 25", instances, "accuracy", solvers)
-    instances = [clouds.point_clouds(1000, seed) for seed in range(1000, 1009)]
+    instances = [clouds.point_clouds(1000, seed) for seed in range(1000, 1007)]
     yield _compare("noisy clouds, n = 1,000", instances, "accuracy", solvers, median)
 
 

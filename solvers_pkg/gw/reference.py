@@ -9,7 +9,7 @@ from __future__ import annotations
 import itertools
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -198,6 +198,23 @@ def iterates(
             values = [value + fall for value in values[-9:]] + [0.0]
             step *= min(max(0.33 / (change or 1e-300), 1.0), 10.0)
             step = min(step, squared / curvature) if curvature > 0 else step
+
+
+def warmed_up(problem: Problem, T: Array, *settings: Any) -> Iterator[Iterate]:
+    """`iterates`, after some on C1 and C2 with their diagonals set to their means.
+
+    The zero diagonal of distances or adjacencies adds a term -|T|^2 to the loss, which
+    drives the plan to a vertex before it has found the structure.
+    """
+    nx, peak = problem.nx, 0.0
+    C1, C2 = (C + nx.diag(nx.mean(C) - nx.diag(C)) for C in (problem.C1, problem.C2))
+    first = iterates(problem._replace(C1=C1, C2=C2), T, *settings)
+    for k, at in enumerate(itertools.islice(first, 100)):
+        yield at._replace(stop_reason="max_iter")
+        peak = max(peak, at.gap if k else 0.0)
+        if at.gap <= 0.01 * peak:
+            break
+    yield from itertools.islice(iterates(problem, at.T, *settings), 1, None)
 
 
 def objective(problem: Problem, rough: bool) -> Objective:
@@ -465,7 +482,9 @@ def ipg_fused_gromov_wasserstein(
         'fixed' is the method of [93], with :math:`\gamma` 1% over the Lipschitz
         constant of :math:`\nabla f` between couplings. 'growing' is much faster but
         outside its theorem: the step grows while the plan changes little, and is cut
-        whenever :math:`f` would not fall below one of its last ten values.
+        whenever :math:`f` would not fall below one of its last ten values. From
+        :math:`\mathbf{p} \mathbf{q}^T`, its first iterations ignore the diagonals of
+        `C1` and `C2`, which avoids many poor stationary points.
     step : float, optional
         :math:`1 / \gamma`, or its first value if it grows.
     projection : str, optional
@@ -505,12 +524,16 @@ def ipg_fused_gromov_wasserstein(
             raise ValueError("G0 must be a nonnegative and finite (ns, nt) array")
         T = nx.from_numpy(nx.to_numpy(G0), type_as=like)
     first = T
+    sequence: Callable[..., Iterator[Iterate]] = iterates
     if step_rule == "growing":
+        # A warm-up would forget a plan that the caller chose.
+        if nx.allclose(T * nx.sum(problem.p), nx.outer(problem.p, problem.q), atol=0):
+            sequence = warmed_up
         noise = check_random_state(random_state).uniform(0.999, 1.001, T.shape)
         T = T * nx.from_numpy(noise, type_as=like)
     err = []
     for k, at in enumerate(
-        iterates(problem, T, step_rule, step, projection, tol_rel, tol_abs)
+        sequence(problem, T, step_rule, step, projection, tol_rel, tol_abs)
     ):
         err.append(at.gap)
         if verbose:
