@@ -152,14 +152,20 @@ def iterates(
     projection: str,
     tol_rel: float,
     tol_abs: float = 0.0,
+    after: Iterate | None = None,
 ) -> Iterator[Iterate]:
-    """The sequence T_0 = T, T_1, ... It ends if it converges or a projection fails."""
+    """The sequence T_0 = T, T_1, ... It ends if it converges or a projection fails.
+
+    `after` is the end of a run on a nearby problem, whose step and duals carry over.
+    """
     nx, growing, floor = problem.nx, step_rule == "growing", least_error(problem)
     f = objective(problem, rough=growing)
     step = step or (4.0 if growing else 1 / 1.01) / f.constant
     # A long step needs a closer projection than the paper's first tolerances give.
     loose = 0.03 * float(nx.norm(problem.p)) if growing else math.inf
     at = Iterate(T, gradient_of(nx, f, T), nx.zeros(sum(T.shape), type_as=T))
+    if after is not None:
+        at, step = at._replace(duals=after.duals), after.step or step
     settled, before = False, 0.0
     values = [0.0]  # the last values of f, less the current one
     yield at
@@ -200,7 +206,7 @@ def iterates(
             step = min(step, squared / curvature) if curvature > 0 else step
 
 
-def warmed_up(problem: Problem, T: Array, *settings: Any) -> Iterator[Iterate]:
+def warmed_up(problem: Problem, T: Array, **settings: Any) -> Iterator[Iterate]:
     """`iterates`, after some on C1 and C2 with their diagonals set to their means.
 
     The zero diagonal of distances or adjacencies adds a term -|T|^2 to the loss, which
@@ -208,13 +214,14 @@ def warmed_up(problem: Problem, T: Array, *settings: Any) -> Iterator[Iterate]:
     """
     nx, peak = problem.nx, 0.0
     C1, C2 = (C + nx.diag(nx.mean(C) - nx.diag(C)) for C in (problem.C1, problem.C2))
-    first = iterates(problem._replace(C1=C1, C2=C2), T, *settings)
+    first = iterates(problem._replace(C1=C1, C2=C2), T, **settings)
     for k, at in enumerate(itertools.islice(first, 100)):
         yield at._replace(stop_reason="max_iter")
         peak = max(peak, at.gap if k else 0.0)
         if at.gap <= 0.01 * peak:
             break
-    yield from itertools.islice(iterates(problem, at.T, *settings), 1, None)
+    rest = iterates(problem, at.T, **settings, after=at)
+    yield from itertools.islice(rest, 1, None)
 
 
 def objective(problem: Problem, rough: bool) -> Objective:
@@ -532,8 +539,9 @@ def ipg_fused_gromov_wasserstein(
         noise = check_random_state(random_state).uniform(0.999, 1.001, T.shape)
         T = T * nx.from_numpy(noise, type_as=like)
     err = []
+    rules = {"step_rule": step_rule, "step": step, "projection": projection}
     for k, at in enumerate(
-        sequence(problem, T, step_rule, step, projection, tol_rel, tol_abs)
+        sequence(problem, T, **rules, tol_rel=tol_rel, tol_abs=tol_abs)
     ):
         err.append(at.gap)
         if verbose:
