@@ -80,7 +80,9 @@ def test_the_recipe_passes_a_good_commit_and_then_fails_a_bad_one(tmp_path):
     assert "SCORE  solver mylib," in done.stdout
     assert summary.read_text().count("No regression") == 2
     history = build_history(read_results(list(tmp_path.glob("*/*.parquet"))))
-    assert [version[:7] for version in history.versions] == [c[:7] for c in commits]
+    # A commit has one digest for the function, and one for the Solver file beside it.
+    named = dict.fromkeys(version[:7] for version in history.versions)
+    assert list(named) == [commit[:7] for commit in commits]
 
 
 @pytest.mark.heavy
