@@ -7,7 +7,7 @@ import numpy as np
 from solvers_pkg.bench.budget import positive_number
 from solvers_pkg.bench.objective import BenchObjective
 from solvers_pkg.bench.outcomes import Iterate
-from solvers_pkg.bench.vi import VITask, instance_digest, lower_bound
+from solvers_pkg.bench.vi import VITask, identify, lower_bound
 from solvers_pkg.vi import ElasticNetSVM
 
 
@@ -15,7 +15,7 @@ class Objective(BenchObjective):
     """Monotone variational inequalities.
 
     Find u* such that <F(u), u - u*> + g(u) - g(u*) >= 0 for all u.
-    Each problem has a certificate, the gap, which is zero exactly at a solution.
+    Each problem has a relative certificate, the gap, which is zero exactly at a solution.
     """
 
     name = "VI"
@@ -32,8 +32,8 @@ class Objective(BenchObjective):
         self.set_task(
             VITask(problem, arguments, self.target),
             columns={
-                "target_kind": "primal" if self.is_svm else "gap",
-                "instance": instance_digest(self.problem, arguments),
+                "target_kind": "relative_primal" if self.is_svm else "gap",
+                **identify(self.problem, arguments),
                 "gap": math.nan,
             },
             auto_budget=0.5 + 2e-5 * entries,
@@ -51,8 +51,9 @@ class Objective(BenchObjective):
         return lower_bound(self.problem, self.target, self.limits.usual_seconds)
 
     def on_target(self, scores: dict[str, Any]) -> bool:
-        least = scores["lower_bound"] if self.is_svm else 0.0
-        return scores["value"] - least <= self.target
+        if self.is_svm:
+            return scores["lower_bound"] >= (1 - self.target) * scores["primal"]
+        return scores["gap"] <= self.target
 
     def get_one_result(self) -> dict[str, Any]:
         return {"iterate": Iterate(self.problem.initial_point()), "status": "budget"}

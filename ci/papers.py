@@ -1,7 +1,8 @@
 """Rerun the two papers' experiments at a size that one machine ends in minutes.
 
 `gw` prints the iPG paper's table. `vi` draws the ADUCA paper's three experiments to
-docs/aduca-paper.png. Neither reads a clock; presets/paper.yml holds the full grids.
+docs/aduca-paper.png, and `graal` compares GRAAL's two step rules.
+None reads a clock; presets/paper.yml holds the full grids.
 """
 
 import argparse
@@ -34,6 +35,7 @@ METHODS: dict[str, Callable[..., Any]] = {
     "CODER-LineSearch": vi.coder_linesearch,
     "PCCM": vi.pccm,
     "GRAAL": vi.graal,
+    "GRAAL, the authors' rule": partial(vi.graal, phi=1 / 0.7, norm="euclidean"),
 }
 
 
@@ -78,7 +80,7 @@ def gw_table() -> None:
 
 
 def _curve(
-    problem: vi.Problem, method: Callable[..., Any], bound: float, **options: Any
+    problem: vi.Problem, method: Callable[..., Any], bound: float, passes: int = PASSES
 ) -> dict[str, list[float]]:
     curve: dict[str, list[float]] = {}
 
@@ -89,10 +91,27 @@ def _curve(
                 {"passes": progress.n_passes, "excess": excess} | progress.details
             ).items():
                 curve.setdefault(key, []).append(value)
-        return progress.n_passes >= PASSES
+        return progress.n_passes >= passes
 
-    method(problem, tol=0, callback=callback, **options)
+    method(problem, tol=0, callback=callback)
     return curve
+
+
+def graal_table() -> None:
+    """Passes to a primal error on a9a, where only GRAAL's rule differs."""
+    problem = vi.ElasticNetSVM(*read_libsvm(libsvm_file("a9a")))
+    optimum = problem.scores(vi.solve(problem, tol=1e-9).point)["primal"]
+    methods = {label: METHODS[label] for label in METHODS if "CODER" not in label}
+    del methods["PCCM"]
+    methods["GRAAL, only their φ"] = partial(vi.graal, phi=1 / 0.7)
+    errors, rows = [1e-2, 1e-3, 1e-4, 1e-6], []
+    for label, method in methods.items():
+        curve = _curve(problem, method, optimum, 25_000)
+        passes, excess = np.array(curve["passes"]), np.array(curve["excess"])
+        rows.append(
+            [label, *(min(passes[excess <= e], default=np.inf) for e in errors)]
+        )
+    print(tabulate(rows, ["", *map("{:.0e}".format, errors)], "github", floatfmt=".0f"))
 
 
 def vi_picture() -> None:
@@ -109,9 +128,7 @@ def vi_picture() -> None:
     ]
     for (name, (X, y)), axes in zip(data.items(), figure.subplots(3, 4), strict=True):
         problem = vi.ElasticNetSVM(X, y)
-        bound = max(
-            problem.scores(vi.aduca(problem, max_cycles=60).point)["lower_bound"], 0
-        )
+        bound = problem.scores(vi.solve(problem).point)["lower_bound"]
         panels: list[dict[str, Any]] = [
             {label: partial(method, scale=False) for label, method in METHODS.items()},
             METHODS,
@@ -159,8 +176,10 @@ def vi_picture() -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("paper", choices=["gw", "vi"])
+    parser.add_argument("paper", choices=["gw", "vi", "graal"])
     warnings.simplefilter(
         "ignore"
     )  # POT's entropic solvers warn at their iteration caps
-    {"gw": gw_table, "vi": vi_picture}[parser.parse_args().paper]()
+    {"gw": gw_table, "vi": vi_picture, "graal": graal_table}[
+        parser.parse_args().paper
+    ]()

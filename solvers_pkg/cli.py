@@ -61,7 +61,7 @@ def _parser() -> argparse.ArgumentParser:
     report.add_argument(
         "--tol",
         type=positive_number,
-        help="VI target: this error (default: the tol of the run's objective)",
+        help="VI target: this relative error (default: the tol of the run's objective)",
     )
     report.add_argument(
         "--rank-by",

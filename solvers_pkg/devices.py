@@ -5,6 +5,8 @@ from functools import cache
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 BACKENDS = ("auto", "numpy", "numba", "cupy")
 
 
@@ -52,6 +54,14 @@ def fused(cupy: ModuleType, function: Callable[..., Any]) -> Callable[..., Any]:
 def on_gpu(array: Any) -> bool:
     """Whether this is a CuPy array, dense or sparse."""
     return type(array).__module__.startswith("cupy")
+
+
+def array_module(*arrays: Any) -> ModuleType:
+    return load_cupy() if any(map(on_gpu, arrays)) else np
+
+
+def to_host(array: Any) -> Any:
+    return array.get() if on_gpu(array) else array
 
 
 def free_gpu_memory() -> float:

@@ -19,15 +19,20 @@ INLINED = {**_LEAF, "error_model": "numpy", "forceinline": True}
 
 
 @cache
-def _checksum(path: Path) -> int:
-    files = sorted(path.glob("*.py")) if path.is_dir() else [path]
-    return zlib.crc32(b"".join(file.read_bytes() for file in files))
+def _checksum(file: Path) -> int:
+    return zlib.crc32(file.read_bytes())
+
+
+@cache
+def _kernel_files(package: str) -> frozenset[Path]:
+    return frozenset(Path(__file__).with_name(package).rglob("numba_*.py"))
 
 
 def _compile(function: Any, **options: Any) -> Any:
     # Numba's cache watches only the function's own file, but is filed under its name.
-    # So the name carries what else is compiled in: its folder, and modules it imports.
-    sources = {Path(function.__code__.co_filename).parent} | {
+    # So the name carries what else is compiled in: the numba_*.py files of gw/ or vi/,
+    # and the modules that it imports.
+    sources = _kernel_files(function.__module__.split(".")[1]) | {
         Path(str(value.__file__))
         for value in function.__globals__.values()
         if isinstance(value, ModuleType) and value.__name__.startswith("solvers_pkg.")
@@ -44,7 +49,6 @@ def _compile(function: Any, **options: Any) -> Any:
 
 Decorator = Callable[[Callable[..., Any]], Any]
 kernel: Decorator = partial(_compile, fastmath=_FASTMATH)
-parallel_kernel: Decorator = partial(_compile, fastmath=_FASTMATH, parallel=True)
 leaf_kernel: Decorator = partial(_compile, **_LEAF)
 # For inputs known to be finite: a running maximum vectorises only then.
 finite_kernel: Decorator = partial(_compile, fastmath=True)

@@ -1,7 +1,7 @@
 """Threads that do not collapse on a busy machine.
 
-BLAS's threads wait for each other by spinning. With every core taken, or beside
-Numba's pool, which spins too, they can run many times slower than one thread.
+BLAS's threads wait for each other by spinning. With every core taken, they can run
+many times slower than one thread.
 """
 
 import weakref
@@ -16,27 +16,42 @@ from typing import Any
 _LEAST_SHARE = 1e7
 
 _lock = Lock()
-_limits: list[Any] = []  # one for each solve under way; the first knows the old setting
+# For each hold under way, the thread counts from before the first.
+_holds: list[list[int]] = []
 
 
 @cache
-def _blas() -> Any:
+def _pools() -> list[Any]:
+    import scipy.linalg  # noqa: F401  It brings a BLAS of its own.
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas").lib_controllers
+
+
+def _counts() -> list[int]:
+    return _holds[0] if _holds else [pool.num_threads for pool in _pools()]
+
+
+def blas_threads() -> int:
+    """The number of threads that the user allows BLAS; the solvers take as many."""
+    with _lock:
+        return min(_counts(), default=1)
 
 
 @contextmanager
 def serial_blas() -> Iterator[int]:
     """Hold BLAS to one thread, process-wide, and give the number that it had."""
     with _lock:
-        count = min((pool.num_threads for pool in _blas().lib_controllers), default=1)
-        _limits.append(_blas().limit(limits=1))
+        _holds.append(counts := _counts())
+        for pool in _pools():
+            pool.set_num_threads(1)
     try:
-        yield count
+        yield min(counts, default=1)
     finally:
         with _lock:
-            _limits.pop().restore_original_limits()
+            _holds.pop()
+            for pool, count in zip(_pools(), counts, strict=True):
+                pool.set_num_threads(1 if _holds else count)
 
 
 class RowPool(ThreadPoolExecutor):

@@ -69,7 +69,7 @@ def test_one_file_holds_every_use_of_benchopts_private_names():
     assert users == ["benchopt_private.py"]
 
 
-@pytest.mark.parametrize("folder", ["bench", "results", "gw"])
+@pytest.mark.parametrize("folder", ["bench", "results", "gw", "vi"])
 def test_no_modules_import_each_other_in_a_circle(folder):
     graph = {}
     for file in (ROOT / "solvers_pkg" / folder).rglob("*.py"):
@@ -77,6 +77,13 @@ def test_no_modules_import_each_other_in_a_circle(folder):
         module = ".".join(file.relative_to(ROOT).with_suffix("").parts)
         graph[module] = {*names, *(name.rpartition(".")[0] for name in names)}
     assert list(TopologicalSorter(graph).static_order())
+
+
+def test_the_folders_of_vi_import_one_way():
+    layers = ["kernels", "prox", "operators", "methods", "outer", "problems", "api"]
+    for depth, layer in enumerate(layers[:-1]):
+        used = {name.split(".")[2] for name in imports(f"vi/{layer}") if ".vi." in name}
+        assert used and not used & set(layers[depth + 1 :])
 
 
 def test_the_folders_of_gw_import_one_way():

@@ -1,4 +1,4 @@
-"""iPG's threads, and compiling without a cache folder."""
+"""The solvers' threads, and compiling without a cache folder."""
 
 import multiprocessing
 import os
@@ -11,11 +11,14 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from solvers_pkg import vi
 from solvers_pkg.data.random_graphs import paper_graphs
 from solvers_pkg.gw import ipg
 from solvers_pkg.threads import RowPool
+from solvers_pkg.vi.kernels.numba_threads import Team
 
 GRAPHS = paper_graphs(300, noise=0.02)
+GAME = vi.MatrixGame(np.random.default_rng(0).random((600, 600)))
 
 
 def matching(_=None):
@@ -51,11 +54,41 @@ def test_blas_never_spins_during_a_solve_and_is_restored():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks")
-def test_a_forked_child_solves_too():
+@pytest.mark.parametrize("kind", ["matching", "strategies"])
+def test_a_forked_child_solves_too(kind):
     with threadpool_limits(2):
-        expected = matching()
+        expected = (solve := globals()[kind])()
         with multiprocessing.get_context("fork").Pool(1) as pool:
-            assert pool.apply_async(matching).get(60) == expected
+            assert pool.apply_async(solve).get(60) == expected
+
+
+def strategies(_=None, **options):
+    return vi.solve(GAME, max_cycles=100, **options).point.tolist()
+
+
+def test_vi_solves_leave_blas_alone_and_agree_in_threads():
+    during = set()
+    with threadpool_limits(2):
+        before = blas_threads()
+        expected = strategies(callback=lambda _: during.update(blas_threads()))
+        with ThreadPoolExecutor(3) as pool:
+            assert list(pool.map(strategies, range(6))) == [expected] * 6
+        assert during == before == blas_threads()
+    np.testing.assert_allclose(expected, strategies(backend="numpy"), atol=1e-12)
+
+
+def test_a_team_does_each_job_once_and_passes_errors_on():
+    done = np.zeros(3)
+
+    def job(index):
+        done[index] += 1
+
+    with Team(3) as team:
+        for _ in range(300):
+            team.run(job, [(0,), (1,), (2,)])
+        assert (done == 300).all()
+        with pytest.raises(IndexError):
+            team.run(job, [(0,), (7,)])
 
 
 def test_kernels_compile_without_a_cache_folder(tmp_path):

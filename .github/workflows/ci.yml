@@ -26,7 +26,16 @@ jobs:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: ci/constraints.txt
+      - uses: actions/cache@v4
+        with:
+          path: ${{ runner.temp }}/data
+          key: data-${{ hashFiles('solvers_pkg/data/sources.csv', 'tests/vi/*.py') }}
+          restore-keys: data-
       - run: make test
+        env:
+          # The reference values need the small named sets.
+          VIGW_DATA: ${{ runner.temp }}/data
+          VIGW_FETCH: "1"
 
   regress:
     name: Time against the base commit

@@ -1,9 +1,9 @@
 from pathlib import Path
 from typing import Any
 
+from solvers_pkg import arguments
 from solvers_pkg.bench.dataset import BenchDataset
 from solvers_pkg.data.alignment import edge_list_pair
-from solvers_pkg.data.checks import check_together
 from solvers_pkg.data.text import existing_file
 
 
@@ -22,7 +22,7 @@ class Dataset(BenchDataset):
     }
 
     def files(self) -> list[Path]:
-        check_together(path1=self.path1, path2=self.path2)
+        arguments.together(path1=self.path1, path2=self.path2)
         paths = self.path1, self.path2, None if self.truth == "names" else self.truth
         return [existing_file(path) for path in paths if path is not None]
 

@@ -1,8 +1,8 @@
 from pathlib import Path
 from typing import Any
 
+from solvers_pkg import arguments
 from solvers_pkg.bench.dataset import BenchDataset
-from solvers_pkg.data.checks import check_exclusive
 from solvers_pkg.data.meshes import mesh_files, mesh_pair
 from solvers_pkg.data.text import existing_file
 
@@ -27,7 +27,7 @@ class Dataset(BenchDataset):
     def files(self) -> list[Path]:
         name = self.settings["name"]
         paths = [existing_file(p) for p in (self.path1, self.path2) if p is not None]
-        check_exclusive(name=name, paths=paths or None)
+        arguments.exclusive(name=name, paths=paths or None)
         return paths if name is None else mesh_files(name)
 
     def get_data(self) -> dict[str, Any]:

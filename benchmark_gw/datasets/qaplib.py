@@ -1,8 +1,8 @@
 from pathlib import Path
 from typing import Any
 
+from solvers_pkg import arguments
 from solvers_pkg.bench.dataset import BenchDataset
-from solvers_pkg.data.checks import check_exclusive
 from solvers_pkg.data.qaplib import qap_instance, qaplib_files, with_solution
 
 
@@ -17,7 +17,7 @@ class Dataset(BenchDataset):
 
     def files(self) -> list[Path]:
         name = self.settings["name"]
-        check_exclusive(name=name, path=self.path)
+        arguments.exclusive(name=name, path=self.path)
         if name is not None:
             return qaplib_files(name)
         return [] if self.path is None else with_solution(self.path)

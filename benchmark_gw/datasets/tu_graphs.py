@@ -1,8 +1,8 @@
 from pathlib import Path
 from typing import Any
 
+from solvers_pkg import arguments
 from solvers_pkg.bench.dataset import BenchDataset
-from solvers_pkg.data.checks import check_exclusive
 from solvers_pkg.data.tu import read_tu, tu_files, tu_folder, tu_pair
 
 
@@ -24,7 +24,7 @@ class Dataset(BenchDataset):
 
     def files(self) -> list[Path]:
         name = self.settings["name"]
-        check_exclusive(name=name, path=self.path)
+        arguments.exclusive(name=name, path=self.path)
         folder = self.path if name is None else tu_folder(name)
         return [] if folder is None else tu_files(folder)
 

@@ -1,8 +1,8 @@
 from pathlib import Path
 from typing import Any
 
+from solvers_pkg import arguments
 from solvers_pkg.bench.dataset import BenchDataset
-from solvers_pkg.data.checks import check_together
 from solvers_pkg.data.text import existing_file
 from solvers_pkg.data.user_matrices import user_matrices
 
@@ -29,7 +29,7 @@ class Dataset(BenchDataset):
     }
 
     def files(self) -> list[Path]:
-        check_together(path1=self.path1, path2=self.path2)
+        arguments.together(path1=self.path1, path2=self.path2)
         truth = None if self.truth == "rows" else self.truth
         paths = self.path1, self.path2, self.p, self.q, self.M, truth
         return [existing_file(path) for path in paths if path is not None]

@@ -1,7 +1,7 @@
 from typing import Any
 
+from solvers_pkg.arguments import written_number
 from solvers_pkg.bench.dataset import BenchDataset
-from solvers_pkg.data.checks import as_number
 from solvers_pkg.data.operators import huber_constraints
 from solvers_pkg.vi import ConstrainedHuber
 
@@ -18,5 +18,7 @@ class Dataset(BenchDataset):
 
     def get_data(self) -> dict[str, Any]:
         A, b = huber_constraints(self.m, self.n, self.get_seed(use_repetition=True))
-        penalty = {k: as_number(k, getattr(self, k)) for k in ("l1", "l2", "delta")}
+        penalty = {
+            k: written_number(getattr(self, k), k) for k in ("l1", "l2", "delta")
+        }
         return {"problem": ConstrainedHuber, "arguments": {"A": A, "b": b, **penalty}}

@@ -1,8 +1,8 @@
 from pathlib import Path
 from typing import Any
 
+from solvers_pkg.arguments import exclusive
 from solvers_pkg.bench.dataset import BenchDataset
-from solvers_pkg.data.checks import check_exclusive
 from solvers_pkg.data.classification import shuffle_samples, svm_arguments
 from solvers_pkg.data.libsvm import libsvm_file, read_libsvm
 from solvers_pkg.data.text import existing_file
@@ -20,7 +20,7 @@ class Dataset(BenchDataset):
 
     def files(self) -> list[Path]:
         name = self.settings["name"]
-        check_exclusive(name=name, path=self.path)
+        exclusive(name=name, path=self.path)
         if name is not None:
             return [libsvm_file(name)]
         return [] if self.path is None else [existing_file(self.path)]

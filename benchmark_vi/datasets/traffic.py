@@ -1,8 +1,8 @@
 from pathlib import Path
 from typing import Any
 
+from solvers_pkg.arguments import exclusive, together
 from solvers_pkg.bench.dataset import BenchDataset
-from solvers_pkg.data.checks import check_exclusive, check_together
 from solvers_pkg.data.road_grid import grid_network
 from solvers_pkg.data.text import existing_file
 from solvers_pkg.data.tntp import network_files, published_weights, read_tntp
@@ -29,8 +29,8 @@ class Dataset(BenchDataset):
 
     def files(self) -> list[Path]:
         name = self.settings["name"]
-        check_together(net=self.net, trips=self.trips)
-        check_exclusive(name=name, net=self.net)
+        together(net=self.net, trips=self.trips)
+        exclusive(name=name, net=self.net)
         if name is not None:
             return network_files(name)
         return [existing_file(p) for p in (self.net, self.trips) if p is not None]

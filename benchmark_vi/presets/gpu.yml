@@ -6,6 +6,7 @@ dataset:
   - game[m=4000,n=4000]
 solver:
   - ADUCA[variant=[tuned,paper],backend=[numba,cupy]]
+  - ADUCA-Newton[backend=[numba,cupy]]
   - GRAAL[variant=paper,backend=cupy]
   - PDHG[backend=cupy]
 max-runs: 1000

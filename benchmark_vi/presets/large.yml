@@ -8,7 +8,9 @@ dataset:
   - affine[n=100000,density=1e-4]
 solver:
   - ADUCA[variant=[tuned,paper]]
-  - ADUCA-from-SDCA
+  - Prox-SDCA-ADUCA-Newton
+  - ADUCA-Newton
+  - GRAAL-Newton
   - CODER-LineSearch
   - GRAAL[variant=[tuned,paper]]
   - Extragradient

@@ -13,6 +13,8 @@ solver:
   - CODER-LineSearch[scale=[True,False]]
   - PCCM[scale=[True,False]]
   - GRAAL[variant=paper,scale=[True,False]]
+  # GRAAL as the paper's own program runs it.
+  - GRAAL[variant=paper,phi=1.4285714,norm=euclidean]
   # The sweep over mu, and the two other parameter triples.
   - ADUCA[variant=paper,mu=[1e-5,1e-4,1e-3,1e-2]]
   - ADUCA[variant=paper,beta=0.7,rho=1.3,gamma=0.05]

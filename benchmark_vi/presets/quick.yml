@@ -8,8 +8,9 @@ dataset:
   - affine
 solver:
   - ADUCA[variant=[tuned,paper]]
-  - ADUCA-from-SDCA
+  - Prox-SDCA-ADUCA-Newton
   - CODER
+  - Extragradient[variant=tuned]
   - GRAAL[variant=[tuned,paper]]
   - PDHG
   - Prox-SDCA

@@ -6,7 +6,9 @@ dataset:
   - traffic[name=[SiouxFalls,Anaheim,Barcelona,Chicago-Sketch]]
 solver:
   - ADUCA[variant=[tuned,paper]]
-  - ADUCA-from-SDCA
+  - Prox-SDCA-ADUCA-Newton
+  - ADUCA-Newton
+  - GRAAL-Newton
   - CODER
   - CODER-LineSearch
   - PCCM

@@ -9,7 +9,7 @@ DEFAULTS = {"beta": 0.8, "gamma": 0.2, "rho": 1.2, "mu": 0.0, "output": "last"}
 class Solver(LibrarySolver):
     """The adaptive delayed-update cyclic algorithm, as published or tuned.
 
-    It starts from the problem's initial point; see also ADUCA-from-SDCA.
+    Tuned, it has restarts and working sets, but no other method before or after it.
 
     Wei, Cai and Diakonikolas, "Adaptive Delayed-Update Cyclic Algorithm for
     Variational Inequalities", arXiv 2603.29128.
@@ -26,4 +26,4 @@ class Solver(LibrarySolver):
     unnamed = LibrarySolver.unnamed | DEFAULTS
 
     def options(self) -> dict[str, Any]:
-        return super().options() | {"warm_start": False}
+        return super().options() | {"warm_start": False, "finish": False}

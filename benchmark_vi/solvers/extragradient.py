@@ -3,11 +3,12 @@ from solvers_pkg.vi import extragradient
 
 
 class Solver(LibrarySolver):
-    """The extragradient method, with a backtracking step.
+    """The extragradient method, with a backtracking step; "tuned" adds restarts.
 
     Korpelevich, 1976.
     """
 
     name = "Extragradient"
     method = extragradient
-    parameters = {"scale": [True], "backend": ["auto"]}
+    parameters = {"variant": ["paper", "tuned"], "scale": [True], "backend": ["auto"]}
+    unnamed = LibrarySolver.unnamed | {"variant": "paper"}

@@ -7,7 +7,7 @@ dataset:
   - traffic
 solver:
   - ADUCA[variant=[tuned,paper]]
-  - ADUCA-from-SDCA
+  - Prox-SDCA-ADUCA-Newton
   - PDHG
   - Prox-SDCA
   - GradientProjection

@@ -17,6 +17,8 @@ TABLES = {
     "ablation": ablation.table,
     "svm": vi.svm,
     "ridge-svm": vi.ridge_svm,
+    "path": vi.path,
+    "busy-vi": vi.busy,
     "cycle": vi.cycle,
     "large-svm": vi.large,
     "traffic": vi.traffic,

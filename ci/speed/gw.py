@@ -1,15 +1,12 @@
 """iPG against POT's CG and SciPy's FAQ."""
 
-import os
 from collections.abc import Callable
 from functools import partial
 from statistics import mean, median
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
-from ci.gate_trials import busy_cores
 from ci.speed.families import QAPLIB, koala
+from ci.speed.load import under_load
 from ci.speed.timing import Rows, once, peak_bytes, timed
 from solvers_pkg.bench.peers.faq import faq
 from solvers_pkg.bench.peers.pot import cg
@@ -183,10 +180,4 @@ def patched_pot() -> Rows:
 
 
 def busy() -> Rows:
-    x = paper_graphs(500, 1000)
-    for spinners in 0, os.cpu_count() or 1:
-        with busy_cores(spinners):
-            default = timed(partial(_ipg, x), 3)[0]
-            with threadpool_limits(1):
-                serial = timed(partial(_ipg, x), 3)[0]
-        yield {"busy cores": spinners, "default threads": default, "one thread": serial}
+    return under_load(partial(_ipg, paper_graphs(500, 1000)))

@@ -23,7 +23,7 @@ _PROGRAMS = {
     "import and solve a 50-point GW problem": _POINTS
     + "from solvers_pkg.gw import ipg; ipg(X @ X.T, X @ X.T)",
     "import and solve a 50 x 3 SVM": _POINTS
-    + "from solvers_pkg import vi; vi.aduca(vi.ElasticNetSVM(X, X[:, 0] > 0.5))",
+    + "from solvers_pkg import vi; vi.solve(vi.ElasticNetSVM(X, X[:, 0] > 0.5))",
     "`vigw --help`": "from solvers_pkg.cli import main; main(['--help'])",
 }
 

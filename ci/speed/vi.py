@@ -1,4 +1,4 @@
-"""ADUCA against the solvers that users would pick instead. Set-up is on the clock."""
+"""`solve` against the solvers that users would pick instead. Set-up is on the clock."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ci.speed.cycles import cycle_seconds
+from ci.speed.load import under_load
 from ci.speed.timing import Rows, peak_bytes, timed
 from solvers_pkg import vi
 from solvers_pkg.bench.peers.games import highs_game
@@ -18,6 +19,7 @@ from solvers_pkg.data.classification import simulated_svm
 
 TOL = 1e-6
 PATIENCE = 20.0
+SVM_PIPELINE = "Prox-SDCA-ADUCA-Newton"
 TUNED_GRAAL = partial(vi.graal, variant="tuned")
 
 
@@ -57,8 +59,12 @@ def _peer(
     return f"{error(result.point):.0e} at {time:.2g}"
 
 
-def _score(problem: vi.Problem, name: str, offset: float, point: Any) -> float:
-    return problem.scores(point)[name] - offset
+def _gap(problem: vi.Problem, point: Any) -> float:
+    return problem.scores(point)["gap"]
+
+
+def _excess(problem: vi.Problem, optimum: float, point: Any) -> float:
+    return 1 - optimum / problem.scores(point)["primal"]
 
 
 def svm() -> Rows:
@@ -78,13 +84,11 @@ def svm() -> Rows:
         )
         yield {
             "data": name,
-            "ADUCA": _ours(vi.aduca, problem),
-            "without its start": _ours(partial(vi.aduca, warm_start=False), problem),
-            "tuned GRAAL": _ours(TUNED_GRAAL, problem),
+            SVM_PIPELINE: _ours(vi.solve, problem),
+            "ADUCA-Newton": _ours(partial(vi.aduca, warm_start=False), problem),
+            "GRAAL-Newton": _ours(TUNED_GRAAL, problem),
             "Prox-SDCA": _ours(vi.prox_sdca, problem, 5),
-            "Clarabel": _peer(
-                interior, [1e-6, 1e-7, 1e-8], partial(_score, problem(), "gap", 0)
-            ),
+            "Clarabel": _peer(interior, [1e-6, 1e-7, 1e-8], partial(_gap, problem())),
             "paper's ADUCA": _ours(partial(vi.aduca, variant="paper"), problem, 5),
         }
 
@@ -93,14 +97,48 @@ def ridge_svm() -> Rows:
     for name in "a9a", "phishing", "ijcnn1", "reuters":
         X, y = _read(name)
         problem = partial(vi.ElasticNetSVM, X, y, l1=0.0)
-        optimum = problem().scores(vi.aduca(problem(), tol=1e-9).point)["lower_bound"]
+        optimum = problem().scores(vi.solve(problem(), tol=1e-9).point)["lower_bound"]
         solve = partial(lambda X, y, tol: liblinear(X, y, 0.0, 1e-4, tol=tol), X, y)
-        error = partial(_score, problem(), "primal", optimum)
+        error = partial(_excess, problem(), optimum)
         yield {
             "data, l1 = 0": name,
-            "ADUCA": _ours(vi.aduca, problem),
+            SVM_PIPELINE: _ours(vi.solve, problem),
             "LIBLINEAR": _peer(solve, list(np.logspace(-0.5, -5, 10)), error),
         }
+
+
+def path() -> Rows:
+    X, y = _read("a9a")
+
+    def follow(values: np.ndarray, warm: bool) -> None:
+        result = None
+        for l2 in values:
+            result = vi.solve(
+                vi.ElasticNetSVM(X, y, l2=l2), start=result if warm else None
+            )
+            assert result.converged
+
+    for first, last in (-1, -6), (-3, -5), (-2, -4):
+        values = np.logspace(first, last, 11)
+        cold, warm = (timed(partial(follow, values, w), 3)[0] for w in (False, True))
+        yield {
+            "l2": f"1e{first} to 1e{last}",
+            "cold": cold,
+            "warm": warm,
+            "ratio": warm / cold,
+        }
+
+
+def busy() -> Rows:
+    problems = {
+        "game, 500 x 500": vi.MatrixGame(operators.random_game(500, 500, 1000)),
+        "game, 1,000 x 1,000": vi.MatrixGame(operators.random_game(1000, 1000, 1000)),
+        "SVM, a9a": vi.ElasticNetSVM(*_read("a9a")),
+    }
+    for name, problem in problems.items():
+        yield from (
+            {"problem": name} | row for row in under_load(partial(vi.solve, problem))
+        )
 
 
 def cycle() -> Rows:
@@ -123,15 +161,15 @@ def cycle() -> Rows:
 
 
 def large() -> Rows:
-    for shape, tol, patience in ("susy", 1e-5, PATIENCE), ("gisette", TOL, 60):
+    for shape, tol, patience in ("susy", 1e-5, PATIENCE), ("gisette", TOL, 150):
         X, y = simulated_svm(shape)
         problem = partial(vi.ElasticNetSVM, X, y)
         row: dict[str, Any] = {"shape": shape, "tol": f"{tol:.0e}"}
-        for name, solve in ("ADUCA", vi.aduca), ("Prox-SDCA", vi.prox_sdca):
+        for name, solve in (SVM_PIPELINE, vi.solve), ("Prox-SDCA", vi.prox_sdca):
             row[name] = _ours(partial(solve, tol=tol), problem, patience)
         if shape == "susy":
-            row["ADUCA's peak with X, over X"] = (
-                1 + peak_bytes(partial(vi.aduca, problem(), tol=tol))[0] / X.nbytes
+            row["solve's peak with X, over X"] = (
+                1 + peak_bytes(partial(vi.solve, problem(), tol=tol))[0] / X.nbytes
             )
         yield row
 
@@ -150,9 +188,7 @@ def traffic() -> Rows:
             "network": name,
             "ADUCA": _ours(vi.aduca, problem),
             "gradient projection": _ours(vi.gradient_projection, problem),
-            "AequilibraE": _peer(
-                frank_wolfe, [TOL, TOL / 2], partial(_score, problem(), "gap", 0)
-            ),
+            "AequilibraE": _peer(frank_wolfe, [TOL, TOL / 2], partial(_gap, problem())),
         }
 
 
@@ -173,10 +209,11 @@ def operators_table() -> Rows:
             "ADUCA": _ours(vi.aduca, problem),
             "tuned GRAAL": _ours(TUNED_GRAAL, problem),
             "extragradient": _ours(vi.extragradient, problem, 5),
+            "tuned": _ours(partial(vi.extragradient, variant="tuned"), problem),
         }
         if name.startswith("game"):
             row["PDHG"] = _ours(vi.pdhg, problem)
             row["HiGHS"] = _peer(
-                lambda _: highs_game(A), [TOL], partial(_score, problem(), "gap", 0)
+                lambda _: highs_game(A), [TOL], partial(_gap, problem())
             )
         yield row

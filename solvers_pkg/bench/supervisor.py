@@ -7,6 +7,7 @@ from typing import Any
 
 import cloudpickle
 from joblib import cpu_count
+from threadpoolctl import threadpool_limits
 
 from solvers_pkg.bench.benchopt_private import (
     STOP_AT_ERRORS,
@@ -18,7 +19,7 @@ from solvers_pkg.bench.budget import Limits, positive_number
 from solvers_pkg.bench.clock import Times
 from solvers_pkg.bench.isolation import WorkerLost, worker_for
 from solvers_pkg.bench.outcomes import Row, diagnose
-from solvers_pkg.bench.threads import one_thread, thread_variables
+from solvers_pkg.bench.threads import thread_variables
 from solvers_pkg.bench.trial import Loading, Traceback, Trial, Workload
 from solvers_pkg.bench.user_code import is_vouched_for
 
@@ -37,7 +38,7 @@ def supervise(solver: SolverHooks, curve: Curve) -> None:
     try:
         task = cloudpickle.dumps(solver.posed["task"])
         trial = Trial(solver, solver.run_context, task, limits, curve.max_rows)
-        with one_thread():
+        with threadpool_limits(1):
             if debugging():
                 trial(watch.reply)
             else:

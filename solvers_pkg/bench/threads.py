@@ -1,12 +1,8 @@
 """One thread count for every library that a solver may use."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-import numba
 from joblib import cpu_count
-from threadpoolctl import threadpool_limits
 
 _ASKING = "OMP_NUM_THREADS", "NUMBA_NUM_THREADS"
 _OTHERS = (
@@ -33,15 +29,3 @@ def thread_count() -> int:
 def thread_variables(count: int) -> dict[str, str]:
     """The environment in which a new process has `count` threads in every library."""
     return dict.fromkeys(_ASKING + _OTHERS, str(count))
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Keep idle BLAS and Numba threads from spinning while a solver is timed."""
-    before = numba.get_num_threads()
-    numba.set_num_threads(1)
-    try:
-        with threadpool_limits(1):
-            yield
-    finally:
-        numba.set_num_threads(before)

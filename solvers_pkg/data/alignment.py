@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from solvers_pkg.data.checks import check_choice
+from solvers_pkg import arguments
 from solvers_pkg.data.download import fetch
 from solvers_pkg.data.edges import read_edge_list, read_partners
 from solvers_pkg.data.instance import (
@@ -66,7 +66,7 @@ def edge_list_pair(
 
 
 def yeast_files(noise: int) -> list[Path]:
-    check_choice("noise", noise, (0, 5, 25))
+    arguments.choice(noise, "noise", (0, 5, 25))
     return [fetch(f"graphs/yeast/yeast{level}_Y2H1.txt") for level in (0, noise)]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from solvers_pkg.data.checks import as_number, check_choice, check_count
+from solvers_pkg.arguments import choice, count, written_number
 from solvers_pkg.data.instance import Matrix
 from solvers_pkg.memory import require_memory
 
@@ -29,11 +29,11 @@ def simulated_svm(
     many correlated features that mostly sit at -1. "susy" has a few correlated ones,
     half of them positive and skewed. The sizes default to `SHAPES[shape]`.
     """
-    check_choice("shape", shape, SHAPES)
+    choice(shape, "shape", SHAPES)
     n = SHAPES[shape][0] if n_samples is None else n_samples
     d = SHAPES[shape][1] if n_features is None else n_features
-    check_count("n_samples", n, 2)
-    check_count("n_features", d)
+    count(n, "n_samples", 2)
+    count(d, "n_features")
     row_bytes = 32 * _ENTRIES_PER_SPARSE_ROW if shape == "sparse" else 8 * d
     require_memory(n * (row_bytes + 24) + 400 * d, f"a {n:,} x {d:,} SVM")
     rng = np.random.default_rng(seed)
@@ -95,4 +95,9 @@ def shuffle_samples(X: Matrix, y: np.ndarray, seed: int) -> tuple[Matrix, np.nda
 
 def svm_arguments(X: Matrix, y: np.ndarray, l1: float, l2: float) -> dict[str, Any]:
     """The keyword arguments of `ElasticNetSVM`."""
-    return {"X": X, "y": y, "l1": as_number("l1", l1), "l2": as_number("l2", l2)}
+    return {
+        "X": X,
+        "y": y,
+        "l1": written_number(l1, "l1"),
+        "l2": written_number(l2, "l2"),
+    }

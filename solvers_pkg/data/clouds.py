@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from solvers_pkg.data.checks import as_number, check_choice, check_count
+from solvers_pkg import arguments
 from solvers_pkg.data.instance import GWInstance, require_plan_memory, uniform_instance
 
 EUCLIDEAN_METRICS = ("euclidean", "sqeuclidean")
@@ -18,10 +18,10 @@ def point_clouds(
     `noise` is the jitter's standard deviation as a share of the coordinates'.
     The first cloud has diameter 1.
     """
-    check_count("n", n, 2)
-    check_count("dim", dim)
-    noise = as_number("noise", noise)
-    check_choice("metric", metric, EUCLIDEAN_METRICS)
+    arguments.count(n, "n", 2)
+    arguments.count(dim, "dim")
+    noise = arguments.written_number(noise, "noise")
+    arguments.choice(metric, "metric", EUCLIDEAN_METRICS)
     require_plan_memory(max(n, dim), n)
     rng = np.random.default_rng(seed)
     centres = 1.5 * rng.standard_normal((_CLUSTERS, dim))

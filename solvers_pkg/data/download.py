@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from solvers_pkg.data.checks import check_choice
+from solvers_pkg import arguments
 from solvers_pkg.data.text import DAMAGED_STREAM, DECOMPRESSORS
 
 
@@ -41,7 +41,7 @@ def check_name(name: str, folder: str) -> None:
     """Require that the catalogue has a set called `name` under `folder`."""
     inside = (p.removeprefix(folder) for p in catalogue() if p.startswith(folder))
     names = (path.split("/")[0].removesuffix(".dat") for path in inside)
-    check_choice("name", name, sorted({n for n in names if not n.endswith(".sln")}))
+    arguments.choice(name, "name", sorted({n for n in names if not n.endswith(".sln")}))
 
 
 def data_folder() -> Path:

@@ -10,7 +10,7 @@ from string import digits
 import numpy as np
 from scipy import sparse
 
-from solvers_pkg.data.checks import check_choice
+from solvers_pkg import arguments
 from solvers_pkg.data.matrices import read_square_matrix
 from solvers_pkg.data.table import Table, is_number, read_table
 from solvers_pkg.data.text import DataFileError, PathLike
@@ -39,9 +39,9 @@ def read_edge_list(
     once. With `weighted=False` further columns are ignored. `header=None` recognises
     a row of column names by itself.
     """
-    check_choice("directed", directed, (True, False))
-    check_choice("weighted", weighted, (True, False))
-    check_choice("header", header, (None, True, False))
+    arguments.choice(directed, "directed", (True, False))
+    arguments.choice(weighted, "weighted", (True, False))
+    arguments.choice(header, "header", (None, True, False))
     if ".mtx" in Path(path).suffixes:
         return _read_matrix_market(path, directed, weighted)
     table = read_table(path)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from solvers_pkg.data.checks import check_choice
+from solvers_pkg import arguments
 from solvers_pkg.data.instance import Matrix
 from solvers_pkg.data.table import Table, is_number, read_table
 from solvers_pkg.data.text import (
@@ -36,8 +36,8 @@ def read_matrix(
     labels. With None they are recognised, and a doubtful case is an error.
     `square` settles such cases by the shape.
     """
-    check_choice("header", header, (None, True, False))
-    check_choice("index", index, (None, True, False))
+    arguments.choice(header, "header", (None, True, False))
+    arguments.choice(index, "index", (None, True, False))
     file = existing_file(path)
     suffixes = [suffix.lower() for suffix in file.suffixes]
     if ".mtx" in suffixes[-2:]:

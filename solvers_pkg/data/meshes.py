@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from solvers_pkg.data.checks import as_number, check_choice, check_count
+from solvers_pkg import arguments
 from solvers_pkg.data.download import fetch
 from solvers_pkg.data.instance import GWInstance, require_plan_memory, uniform_instance
 from solvers_pkg.data.structure import (
@@ -32,7 +32,7 @@ class Mesh(NamedTuple):
 
 
 def mesh_files(name: str) -> list[Path]:
-    check_choice("name", name, _NAMED)
+    arguments.choice(name, "name", _NAMED)
     return [fetch(f"shapes/{stem}.obj") for stem in _NAMED[name]]
 
 
@@ -68,8 +68,8 @@ def mesh_pair(
     One path gives that mesh against a copy jittered by `noise` mean edge lengths, and
     none a generated surface. With equal face lists, vertex i truly matches vertex i.
     """
-    check_count("n", n, 2)
-    noise = as_number("noise", noise)
+    arguments.count(n, "n", 2)
+    noise = arguments.written_number(noise, "noise")
     rng = np.random.default_rng(seed)
     meshes = [read_mesh(path) for path in paths] or [_blob(n, rng)]
     first, second = meshes[0], meshes[-1]

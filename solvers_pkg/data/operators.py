@@ -3,14 +3,14 @@
 import numpy as np
 from scipy import sparse
 
-from solvers_pkg.data.checks import as_number, check_count
+from solvers_pkg import arguments
 from solvers_pkg.data.instance import Matrix
 from solvers_pkg.memory import require_memory
 
 
 def _gaussian(m: int, n: int, rng: np.random.Generator) -> np.ndarray:
-    check_count("m", m)
-    check_count("n", n)
+    arguments.count(m, "m")
+    arguments.count(n, "n")
     require_memory(8 * m * n, f"a {m:,} x {n:,} matrix")
     return rng.standard_normal((m, n))
 
@@ -38,9 +38,9 @@ def monotone_affine(
     every block to the others. Under `density` 1, A is CSR with about that share of
     entries. The zero of F lies partly outside [-1, 1], so that some bounds are active.
     """
-    check_count("n", n, 2)
-    density = as_number("density", density, 1)
-    skew = as_number("skew", skew)
+    arguments.count(n, "n", 2)
+    density = arguments.written_number(density, "density", 1)
+    skew = arguments.written_number(skew, "skew")
     require_memory(40 * (density * n * n + 4 * n), f"a {n:,} x {n:,} operator")
     rng = np.random.default_rng(seed)
     if density == 1:

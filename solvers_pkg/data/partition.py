@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from solvers_pkg.data.checks import as_number, check_choice
+from solvers_pkg import arguments
 from solvers_pkg.data.download import fetch
 from solvers_pkg.data.edges import read_edge_list
 from solvers_pkg.data.instance import GWInstance, reorder
@@ -17,7 +17,7 @@ _PLANTED_NODES, _PLANTED_GROUPS = 120, 4
 
 
 def partition_files(name: str) -> list[Path]:
-    check_choice("name", name, ("planted", "email-Eu-core"))
+    arguments.choice(name, "name", ("planted", "email-Eu-core"))
     if name == "planted":
         return []
     return [
@@ -33,7 +33,7 @@ def partition(
     A node weighs (degree + 1) ** degree_power, and the groups' weights follow the
     quantiles of the nodes'. With power 0 the usual start is a stationary point.
     """
-    degree_power = as_number("degree_power", degree_power, 4)
+    degree_power = arguments.written_number(degree_power, "degree_power", 4)
     rng = np.random.default_rng(seed)
     files = partition_files(name)
     graph, classes = _labelled_graph(*files) if files else _planted_graph(rng)

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from solvers_pkg import arguments
 from solvers_pkg.data.alignment import align_graphs
-from solvers_pkg.data.checks import as_number, check_choice, check_count
 from solvers_pkg.data.instance import (
     GWInstance,
     reorder,
@@ -31,10 +31,10 @@ def paper_graphs(
     In the copy each pair of nodes is flipped with probability `noise`. Each
     structure matrix is divided by its own maximum.
     """
-    check_count("n", n, 2)
-    check_choice("structure", structure, STRUCTURES)
-    density = as_number("density", density, 1)
-    noise = as_number("noise", noise, 1)
+    arguments.count(n, "n", 2)
+    arguments.choice(structure, "structure", STRUCTURES)
+    density = arguments.written_number(density, "density", 1)
+    noise = arguments.written_number(noise, "noise", 1)
     require_plan_memory(n, n)
     rng = np.random.default_rng(seed)
     graph = _coin_flips(n, density, rng)
@@ -59,9 +59,9 @@ def power_law_graphs(
     noise: float = 0.05,
 ) -> GWInstance:
     """A Barabási-Albert graph against a copy with a share `noise` more edges."""
-    check_count("attachments", attachments)
-    check_count("n", n, attachments + 1)
-    noise = as_number("noise", noise, 1)
+    arguments.count(attachments, "attachments")
+    arguments.count(n, "n", attachments + 1)
+    noise = arguments.written_number(noise, "noise", 1)
     require_plan_memory(n, n)
     rng = np.random.default_rng(seed)
     edges = _preferential_attachment(n, attachments, rng)

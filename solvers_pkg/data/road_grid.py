@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from solvers_pkg.data.checks import check_count
+from solvers_pkg import arguments
 from solvers_pkg.data.tntp import RoadNetwork
 from solvers_pkg.memory import require_memory
 
 
 def grid_network(side: int = 6, seed: int = 0) -> RoadNetwork:
     """A congested square grid of two-way streets, with trips among 2 * side nodes."""
-    check_count("side", side, 2)
+    arguments.count(side, "side", 2)
     require_memory(1000 * side**2, f"a {side:,} x {side:,} road grid")
     rng = np.random.default_rng(seed)
     nodes = rng.permutation(side**2).reshape(side, side)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from solvers_pkg.data.checks import check_count
+from solvers_pkg import arguments
 from solvers_pkg.data.download import fetch
 from solvers_pkg.data.instance import GWInstance, follow, uniform_instance
 from solvers_pkg.data.matrices import read_dense
@@ -23,7 +23,7 @@ def snare_seq(seed: int = 0, neighbors: int = 110) -> GWInstance:
     Each cell is scaled to unit length. Each assay's matrix holds the hop counts in its
     graph of nearest neighbours by correlation, divided by their maximum.
     """
-    check_count("neighbors", neighbors, 2)
+    arguments.count(neighbors, "neighbors", 2)
     atac, rna, types = map(read_dense, snare_seq_files())
     if neighbors >= len(rna):
         raise ValueError(f"neighbors must be under {len(rna)}, not {neighbors}")

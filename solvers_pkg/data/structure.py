@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from solvers_pkg.data.checks import check_choice
+from solvers_pkg import arguments
 from solvers_pkg.data.instance import Matrix
 
 STRUCTURES = ("adjacency", "shortest_path")
@@ -13,7 +13,7 @@ _BIT_SEARCH_LEVELS = 4
 
 
 def structure_matrix(graph: sparse.csr_array, structure: str) -> Matrix:
-    check_choice("structure", structure, STRUCTURES)
+    arguments.choice(structure, "structure", STRUCTURES)
     if structure == "adjacency":
         return graph.astype(np.float64)
     return shortest_paths(graph)

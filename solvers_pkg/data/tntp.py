@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from solvers_pkg.data.checks import as_number
+from solvers_pkg.arguments import written_number
 from solvers_pkg.data.download import catalogue, check_name, fetch
 from solvers_pkg.data.table import Table
 from solvers_pkg.data.text import DataFileError, PathLike, content_lines, finite_number
@@ -44,8 +44,8 @@ class RoadNetwork:
         self, toll_weight: float = 0.0, distance_weight: float = 0.0
     ) -> dict[str, Any]:
         """The keyword arguments of `TrafficEquilibrium`."""
-        toll_weight = as_number("toll_weight", toll_weight)
-        distance_weight = as_number("distance_weight", distance_weight)
+        toll_weight = written_number(toll_weight, "toll_weight")
+        distance_weight = written_number(distance_weight, "distance_weight")
         priced_or_unused = ("toll", "length", "n_nodes")
         kept = {k: v for k, v in vars(self).items() if k not in priced_or_unused}
         fixed_cost = toll_weight * self.toll + distance_weight * self.length

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from solvers_pkg.data.checks import as_number, check_choice
+from solvers_pkg import arguments
 from solvers_pkg.data.download import catalogue, check_name, fetch
 from solvers_pkg.data.instance import (
     GWInstance,
@@ -110,8 +110,8 @@ def tu_pair(
     structure: str = "shortest_path",
 ) -> GWInstance:
     """Two different graphs drawn by `seed`. Distances are hop counts, not rescaled."""
-    check_choice("fused", fused, (True, False))
-    alpha = as_number("alpha", alpha, 1)
+    arguments.choice(fused, "fused", (True, False))
+    alpha = arguments.written_number(alpha, "alpha", 1)
     rng = np.random.default_rng(seed)
     drawn = rng.choice(len(graphs.members), size=2, replace=False)
     nodes1, nodes2 = (rng.permutation(graphs.members[k]) for k in drawn)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from solvers_pkg.data.checks import as_number, check_choice
+from solvers_pkg import arguments
 from solvers_pkg.data.clouds import EUCLIDEAN_METRICS
 from solvers_pkg.data.edges import read_partners
 from solvers_pkg.data.instance import GWInstance, follow, reorder, require_plan_memory
@@ -30,9 +30,9 @@ def user_matrices(
     `p`, `q` and `M` are files of weights and of the fused cost. `truth` is a file of
     row pairs counted from 0, or "rows" when row i matches row i.
     """
-    check_choice("kind", kind, ("matrices", "points"))
-    check_choice("metric", metric, EUCLIDEAN_METRICS)
-    alpha = as_number("alpha", alpha, 1)
+    arguments.choice(kind, "kind", ("matrices", "points"))
+    arguments.choice(metric, "metric", EUCLIDEAN_METRICS)
+    alpha = arguments.written_number(alpha, "alpha", 1)
     read = read_dense if kind == "points" else read_square_matrix
     first, second = read(path1, header, index), read(path2, header, index)
     n, m = first.shape[0], second.shape[0]

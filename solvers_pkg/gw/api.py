@@ -79,7 +79,9 @@ def ipg(
     -------
     GWResult
     """
-    is_tuned = arguments.choice(variant, "variant", "tuned", *PAPER_VARIANTS) == "tuned"
+    is_tuned = (
+        arguments.choice(variant, "variant", ("tuned", *PAPER_VARIANTS)) == "tuned"
+    )
     alpha = arguments.number(alpha, "alpha", 0, 1)
     default_tol, default_max_iter = (1e-10, 20_000) if is_tuned else (1e-7, 5000)
     tol = arguments.number(default_tol if tol is None else tol, "tol", 0, 1)

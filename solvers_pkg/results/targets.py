@@ -18,7 +18,7 @@ class Tolerances(NamedTuple):
     """The user's choice of targets; None keeps the default."""
 
     tau: float | None = None  #: GW: a share of the way from the best loss to p qᵀ's
-    tol: float | None = None  #: VI: an absolute error
+    tol: float | None = None  #: VI: an error, on the scale of the run's own tol
 
 
 class Target(ABC):
@@ -147,13 +147,13 @@ class GapTarget(Target):
 
     def frozen(self, runs: pd.DataFrame) -> pd.Series:
         error = runs.value - runs.best
-        return runs.best + np.maximum(self.ERROR_FACTOR * error, runs.tol)
+        return runs.best + np.maximum(self.ERROR_FACTOR * error, runs.tol * runs.unit)
 
     def fingerprint(self, runs: pd.DataFrame) -> pd.Series:
-        return runs.first_value
+        return runs.fingerprint.fillna(runs.first_value)
 
     def quality(self, runs: pd.DataFrame) -> pd.Series:
-        error = np.maximum(runs.value - runs.best, runs.tol)
+        error = np.maximum((runs.value - runs.best) / runs.unit, runs.tol)
         return np.log(error) / np.log(self.ERROR_FACTOR)
 
 
@@ -163,15 +163,21 @@ class PrimalTarget(GapTarget):
     # The primal value at w = 0, where every solver starts.
     _START = 1.0
 
+    def __init__(self, is_share: bool) -> None:
+        #: Whether the error is a share of the least primal value, or absolute.
+        self.is_share = is_share
+
     def scale(self, runs: pd.DataFrame, asked: Tolerances) -> pd.DataFrame:
         bound = _of_instance(runs, "lower_bound", "max")
-        best = bound.fillna(_of_instance(runs, "least_value", "min"))
-        threshold = best + (asked.tol or runs.tol)
+        least = _of_instance(runs, "least_value", "min")
+        best, unit = bound.fillna(least), least if self.is_share else 1.0
+        threshold = best + (asked.tol or runs.tol) * unit
         better = np.minimum(threshold, np.nextafter(self._START, 0))
-        return _scale(best, 1.0, threshold.where(bound.notna(), better), bound.isna())
+        return _scale(best, unit, threshold.where(bound.notna(), better), bound.isna())
 
     def describe(self, runs: pd.DataFrame, asked: Tolerances) -> str:
-        limit = f"primal value within {asked.tol or runs.tol.iloc[0]:g} of the best"
+        tol = f"{'a share ' * self.is_share}{asked.tol or runs.tol.iloc[0]:g}"
+        limit = f"primal value within {tol} of the best"
         if runs.relative.any():
             return f"{limit} found (relative: no run certified a lower bound)"
         return f"{limit} certified lower bound, {runs.best.median():.7g}"
@@ -183,7 +189,8 @@ class PrimalTarget(GapTarget):
 #: By the column `objective_target_kind`.
 TARGETS: dict[str, Target] = {
     "loss": LossTarget(),
-    "primal": PrimalTarget(),
+    "relative_primal": PrimalTarget(is_share=True),
+    "primal": PrimalTarget(is_share=False),  # in files of version 0.1
     "gap": GapTarget(),
 }
 

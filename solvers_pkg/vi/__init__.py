@@ -1,4 +1,4 @@
-"""Monotone variational inequalities: problems, ADUCA and the methods it is compared with."""
+"""Monotone variational inequalities: `solve`, the problems, and the methods."""
 
 from .api import (
     aduca,
@@ -11,17 +11,19 @@ from .api import (
     pccm,
     pdhg,
     prox_sdca,
+    solve,
 )
 from .errors import NotApplicableError
-from .problem import Problem
 from .problems.affine import AffineBox
+from .problems.base import Problem
 from .problems.custom import OperatorVI
 from .problems.game import MatrixGame
 from .problems.huber import ConstrainedHuber
-from .problems.svm import ElasticNetSVM
-from .problems.traffic import TrafficEquilibrium
-from .prox import L1, Ball, Box, ElasticNet, Simplex
-from .run import VIResult
+from .problems.saddle import SaddleProblem
+from .problems.svm.problem import ElasticNetSVM
+from .problems.traffic.problem import TrafficEquilibrium
+from .prox.maps import L1, Ball, Box, ElasticNet, Simplex
+from .result import VIResult
 
 __all__ = [
     "L1",
@@ -35,6 +37,7 @@ __all__ = [
     "NotApplicableError",
     "OperatorVI",
     "Problem",
+    "SaddleProblem",
     "Simplex",
     "TrafficEquilibrium",
     "VIResult",
@@ -48,4 +51,5 @@ __all__ = [
     "pccm",
     "pdhg",
     "prox_sdca",
+    "solve",
 ]

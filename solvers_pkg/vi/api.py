@@ -1,222 +1,223 @@
-"""The public solvers. All share the arguments that `aduca` documents."""
+"""`solve`, and one function for each of the library's methods."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import closing
+from typing import Any
 
 from .. import arguments
-from ..devices import on_gpu, resolve_backend
-from ..threads import serial_blas
-from .driver import run_rounds, run_straight
+from ..devices import on_gpu, resolve_backend, to_host
 from .errors import NotApplicableError
-from .kernels.plain import Backend, get_backend
-from .methods import extragradient as _extragradient
-from .methods import graal as _graal
-from .methods import pdhg as _pdhg
+from .kernels import open_backend
+from .kernels.plain import Backend
 from .methods.aduca import Aduca
+from .methods.base import Method
 from .methods.coder import Coder
-from .methods.iterate import Method
-from .operators import Meter
-from .problem import Problem
-from .problems.svm_sdca import Sdca
-from .problems.traffic import TrafficEquilibrium
-from .restrictions import Restarts
-from .run import Callback, Run, VIResult
+from .methods.extragradient import Extragradient
+from .methods.generator import UserMethod
+from .methods.graal import Graal
+from .methods.pdhg import Pdhg
+from .operators.base import Meter
+from .options import Options
+from .outer.driver import run_rounds, run_straight
+from .outer.run import Run
+from .problems.base import Problem
+from .problems.svm.problem import ElasticNetSVM
+from .problems.svm.working_sets import WorkingSets
+from .problems.traffic.problem import TrafficEquilibrium
+from .result import VIResult
 
-TOL = 1e-6
-MAX_CYCLES = 200_000
-
-
-def _backend(problem: Problem, name: str) -> Backend:
-    if not isinstance(problem, Problem):
-        raise TypeError(
-            f"problem must be one of the library's problems, got {type(problem).__name__}"
-        )
-    return get_backend(resolve_backend(name, *problem.arrays))
+_ALL_STAGES: dict[str, Any] = {"variant": "tuned", "warm_start": True, "finish": True}
 
 
-def _solve(
-    problem: Problem, run: Run, backend: str, drive: Callable[[Backend], None]
-) -> VIResult:
-    kernels = _backend(problem, backend)
-    # Matrix problems get their threads from Numba; a user's F keeps those of BLAS.
-    with serial_blas() if kernels.name == "numba" and problem.arrays else nullcontext():
-        drive(kernels)
-    return run.result(problem.solution, on_host=not any(map(on_gpu, problem.arrays)))
-
-
-def _run_method(
+def solve(
     problem: Problem,
-    method: Method,
-    run: Run,
-    backend: str,
-    scale: bool,
-    variant: str = "paper",
-    step: float | None = None,
-    average: bool = False,
-    warm_start: bool = False,
+    method: Callable[..., Any] | str | None = None,
+    start: Any = None,
+    tol: float = Options.tol,
+    **options: Any,
 ) -> VIResult:
-    tuned = arguments.choice(variant, "variant", "tuned", "paper") == "tuned"
+    """Solve a monotone variational inequality.
 
-    def drive(kernels: Backend) -> None:
-        if not (tuned or problem.needs_rounds):
-            operator, start = problem.prepare(kernels, run.meter, scale)
-            run_straight(run, operator, start, method, step, average)
-        elif average:
-            raise ValueError("output='average' needs variant='paper', and not traffic")
-        else:
-            restrictions = problem.restrictions(kernels, run.meter, scale, warm_start)
-            run_rounds(run, restrictions, method, step, bold=tuned)
-
-    return _solve(problem, run, backend, drive)
+    Parameters
+    ----------
+    problem : Problem
+        An `ElasticNetSVM`, `SaddleProblem`, `OperatorVI`, `TrafficEquilibrium`, ...
+    method : generator function, solver or its name, optional
+        By default the best pipeline that we have for this problem. Your own method is
+        a generator of `(F, prox, u)`; a solver is a function such as `graal`.
+    start : VIResult or array, optional
+        An earlier result, its `point` or its `solution`. It is projected if infeasible.
+    tol : float
+        The run has converged once the problem's relative gap is at most this.
+    variant : {"tuned", "paper"}
+        "paper" runs the method straight through, and is the default for your own.
+        "tuned" runs it in safeguarded rounds, with restarts and working sets.
+    warm_start, finish : bool
+        Whether rounds use the start and the finish that the problem offers. By
+        default your own method gets neither.
+    scale : bool
+        Whether to use the diagonal metric Λ.
+    max_cycles : int
+        Limit on the cycles of all stages together.
+    backend : {"auto", "numba", "numpy", "cupy"}
+        "auto" is CuPy for its arrays, and otherwise Numba.
+    callback : callable
+        Called with a `Progress` after each cycle; a true result stops the run.
+    """
+    options |= {"start": start, "tol": tol}
+    if method is None:
+        return _run(problem, _checked(problem).default_method(), _ALL_STAGES | options)
+    if isinstance(method, str):
+        method = _SOLVERS[arguments.choice(method, "method", _SOLVERS)]
+    if getattr(method, "func", method) in _SOLVERS.values():
+        return method(problem, **options)
+    if not callable(method):
+        raise TypeError(f"method must be a generator function, got {method!r:.80}")
+    return _run(
+        problem, UserMethod(getattr(method, "__name__", "function"), method), options
+    )
 
 
 def aduca(
     problem: Problem,
     *,
-    variant: str = "tuned",
-    tol: float = TOL,
-    max_cycles: int = MAX_CYCLES,
-    initial_step: float | None = None,
     beta: float = 0.8,
     gamma: float = 0.2,
     rho: float = 1.2,
     mu: float = 0.0,
-    scale: bool = True,
-    output: str = "last",
-    warm_start: bool = True,
-    backend: str = "auto",
-    callback: Callback | None = None,
+    **options: Any,
 ) -> VIResult:
-    """Solve a monotone variational inequality by the adaptive delayed-update cyclic algorithm.
+    """The adaptive delayed-update cyclic algorithm (Wei, Cai and Diakonikolas, 2026).
+
+    It takes the options of `solve`, and by default is tuned, with start and finish.
 
     Parameters
     ----------
-    problem : an `ElasticNetSVM`, `TrafficEquilibrium`, `OperatorVI`, ...
-    variant : "paper" for the algorithm of Wei, Cai and Diakonikolas (2026); "tuned" runs
-        its cycle in safeguarded rounds, with restarts, working sets and a final solve
-    tol : the run has converged once the problem's certificate is at most this
-    max_cycles : limit on the cycles, over all rounds
-    initial_step : a₀; found by backtracking by default
-    beta, gamma, rho : the paper's parameters
-    mu : the modulus of strong convexity of g, in the norm of Λ
-    scale : whether to use the diagonal scaling Λ
-    output : "last" iterate, or the paper's weighted "average"
-    warm_start : whether a tuned SVM starts from a few epochs of Prox-SDCA
-    backend : "numpy", "numba", "cupy", or "auto": CuPy for its arrays, else Numba
-    callback : called with a `Progress` after each cycle; a true result stops the run
+    beta, gamma, rho : float
+        The paper's parameters.
+    mu : float
+        The modulus of strong convexity of g, in the norm of Λ.
+    initial_step : float, optional
+        a₀; found by backtracking by default.
+    output : {"last", "average"}
+        The last iterate or, with `variant="paper"`, the paper's weighted average.
     """
-    if initial_step is not None:
-        initial_step = arguments.number(initial_step, "initial_step", strict=True)
-    average = arguments.choice(output, "output", "last", "average") == "average"
-    method, run = Aduca(beta, gamma, rho, mu), Run(tol, max_cycles, callback)
-    return _run_method(
-        problem, method, run, backend, scale, variant, initial_step, average, warm_start
-    )
+    return _run(problem, Aduca(beta, gamma, rho, mu), _ALL_STAGES | options)
 
 
 def graal(
-    problem: Problem,
-    *,
-    variant: str = "paper",
-    scale: bool = True,
-    tol: float = TOL,
-    max_cycles: int = MAX_CYCLES,
-    backend: str = "auto",
-    callback: Callback | None = None,
+    problem: Problem, *, phi: float = 1.5, norm: str = "scaled", **options: Any
 ) -> VIResult:
-    """The adaptive golden ratio algorithm; "tuned" runs it in ADUCA's rounds, from cold."""
-    return _run_method(
-        problem, _graal.graal, Run(tol, max_cycles, callback), backend, scale, variant
-    )
+    """The adaptive golden ratio algorithm (Malitsky, 2020); it takes `solve`'s options.
+
+    Parameters
+    ----------
+    phi : float
+        φ, above 1 and up to the golden ratio.
+    norm : {"scaled", "euclidean"}
+        That of the Lipschitz estimate. The ADUCA paper's runs use the second.
+    """
+    return _run(problem, Graal(phi, norm), {"finish": True} | options)
 
 
-def _published(method: Method, summary: str) -> Callable[..., VIResult]:
-    def solver(
-        problem: Problem,
-        *,
-        scale: bool = True,
-        tol: float = TOL,
-        max_cycles: int = MAX_CYCLES,
-        backend: str = "auto",
-        callback: Callback | None = None,
-    ) -> VIResult:
-        return _run_method(
-            problem, method, Run(tol, max_cycles, callback), backend, scale
-        )
-
-    solver.__doc__ = summary
-    return solver
+def extragradient(problem: Problem, **options: Any) -> VIResult:
+    """Extragradient with backtracking; it takes `solve`'s options."""
+    return _run(problem, Extragradient(), options)
 
 
-coder = _published(
-    Coder(line_search=False), "CODER, with the problem's global constant."
-)
-coder_linesearch = _published(
-    Coder(line_search=True), "CODER, with its constant found by doubling."
-)
-pccm = _published(
-    Coder(line_search=False, extrapolate=False), "CODER without extrapolation."
-)
-extragradient = _published(
-    _extragradient.extragradient, "Extragradient with backtracking."
-)
+def coder(problem: Problem, **options: Any) -> VIResult:
+    """CODER, with the problem's global constant; it takes `solve`'s options."""
+    return _run(problem, Coder("CODER"), options)
 
 
-def pdhg(
-    problem: Problem,
-    *,
-    tol: float = TOL,
-    max_cycles: int = MAX_CYCLES,
-    backend: str = "auto",
-    callback: Callback | None = None,
-) -> VIResult:
-    """Restarted PDHG with an adaptive primal weight, for bilinear problems."""
-    run = Run(tol, max_cycles, callback)
-
-    def drive(kernels: Backend) -> None:
-        restarts = Restarts(*problem.prepare(kernels, run.meter, scale=True))
-        run_rounds(run, restarts, _pdhg.pdhg, None, bold=False)
-
-    return _solve(problem, run, backend, drive)
+def coder_linesearch(problem: Problem, **options: Any) -> VIResult:
+    """CODER, with its constant found by doubling; it takes `solve`'s options."""
+    return _run(problem, Coder("CODER-LineSearch", line_search=True), options)
 
 
-def prox_sdca(
-    problem: Problem,
-    *,
-    tol: float = TOL,
-    max_cycles: int = MAX_CYCLES,
-    backend: str = "auto",
-    callback: Callback | None = None,
-) -> VIResult:
-    """Prox-SDCA with shrinking, for an SVM with l2 > 0."""
-    run = Run(tol, max_cycles, callback)
-
-    def drive(kernels: Backend) -> None:
-        Sdca(problem.prepare(kernels, run.meter, scale=False)[0]).solve(run)
-
-    return _solve(problem, run, backend, drive)
+def pccm(problem: Problem, **options: Any) -> VIResult:
+    """CODER without extrapolation; it takes `solve`'s options."""
+    return _run(problem, Coder("PCCM", extrapolate=False), options)
 
 
-def gradient_projection(
-    problem: Problem,
-    *,
-    tol: float = TOL,
-    max_cycles: int = MAX_CYCLES,
-    backend: str = "auto",
-    callback: Callback | None = None,
-) -> VIResult:
-    """Path-based gradient projection, for traffic."""
-    if not isinstance(problem, TrafficEquilibrium):
+def pdhg(problem: Problem, **options: Any) -> VIResult:
+    """Restarted PDHG on the whole of a bilinear problem; it takes `solve`'s options."""
+    return _run(problem, Pdhg(), {"variant": "tuned"} | options)
+
+
+def gradient_projection(problem: Problem, **options: Any) -> VIResult:
+    """Path-based gradient projection, for traffic; it takes `solve`'s options."""
+    if not isinstance(_checked(problem), TrafficEquilibrium):
         raise NotApplicableError("gradient projection needs a traffic problem")
-    from .problems.traffic_paths import gradient_projection as method
+    return solve(problem, **options)
 
-    return _run_method(
-        problem, method, Run(tol, max_cycles, callback), backend, scale=False
-    )
+
+def prox_sdca(problem: Problem, **options: Any) -> VIResult:
+    """Prox-SDCA with shrinking, for an SVM with l2 > 0. It goes on from a start's duals."""
+    run = Run(given := Options(**options))
+    with _backend(problem, given.backend) as backend:
+        is_svm = isinstance(problem, ElasticNetSVM)
+        rounds = is_svm and problem.restrictions(backend, run.meter, False, given.start)
+        if not (isinstance(rounds, WorkingSets) and rounds.start):
+            raise NotApplicableError("Prox-SDCA needs an SVM with l2 > 0, and Numba")
+        run.enter("cycles", rounds.start.name)
+        run.certify(rounds.begin(run))
+        rounds.start.run(run.position, run, hand_over=False)
+    return _result(problem, run, rounds.start.name)
 
 
 def lipschitz_constant(problem: Problem, scale: bool = True) -> float:
     """The global constant that CODER and PCCM step by."""
-    return problem.prepare(_backend(problem, "auto"), Meter(), scale)[
-        0
-    ].cyclic_constant()
+    with _backend(problem, "auto") as kernels:
+        return problem.restarts(
+            kernels, Meter(), scale, None
+        ).operator.cyclic_constant()
+
+
+_SOLVERS: dict[str, Callable[..., Any]] = {
+    solver.__name__: solver
+    for solver in (aduca, graal, extragradient, coder, coder_linesearch, pccm, pdhg)
+} | {"gradient_projection": gradient_projection, "prox_sdca": prox_sdca}
+
+
+def _checked(problem: Problem) -> Problem:
+    if not isinstance(problem, Problem):
+        kind = type(problem).__name__
+        raise TypeError(f"problem must be one of the library's problems, got {kind}")
+    return problem
+
+
+def _backend(problem: Problem, name: str) -> "closing[Backend]":
+    return closing(open_backend(resolve_backend(name, *_checked(problem).arrays)))
+
+
+def _result(problem: Problem, run: Run, pipeline: str) -> VIResult:
+    point = run.position.point
+    point = point if any(map(on_gpu, problem.arrays)) else to_host(point)
+    return run.result(pipeline, point, problem.solution(point))
+
+
+def _run(problem: Problem, method: Method, given: dict[str, Any]) -> VIResult:
+    run = Run(options := Options(**given))
+    tuned, average = options.variant == "tuned", options.output == "average"
+    step = options.initial_step and float(options.initial_step)
+    with _backend(problem, options.backend) as backend:
+        setting = (
+            backend,
+            run.meter,
+            options.scale and method.uses_metric,
+            options.start,
+        )
+        if not (tuned or problem.needs_rounds):
+            run_straight(run, problem.restarts(*setting), method, step, average)
+            return _result(problem, run, method.name)
+        if average:
+            raise ValueError("output='average' needs variant='paper', and not traffic")
+        rounds = (problem.restrictions if method.restricts else problem.restarts)(
+            *setting
+        )
+        rounds.start = rounds.start if options.warm_start else None
+        rounds.finish = rounds.finish if options.finish else None
+        run_rounds(run, rounds, method.in_rounds if tuned else lambda _: method, step)
+    stages = rounds.start, method, rounds.finish
+    return _result(problem, run, "-".join(stage.name for stage in stages if stage))

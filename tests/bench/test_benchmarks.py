@@ -51,7 +51,14 @@ def test_gw_solvers_match_a_cloud_with_its_copy(tmp_path):
 
 
 def test_vi_solvers_agree_on_an_svm_and_stop_at_the_target(tmp_path):
-    names = ["ADUCA", "ADUCA-from-SDCA", "Prox-SDCA", "LIBLINEAR", "Clarabel", "HiGHS"]
+    names = [
+        "ADUCA",
+        "Prox-SDCA-ADUCA-Newton",
+        "Prox-SDCA",
+        "LIBLINEAR",
+        "Clarabel",
+        "HiGHS",
+    ]
     rows = run(
         copy_from_root("benchmark_vi", tmp_path),
         *("-d", "simulated[n_samples=60,n_features=10,l1=0.0,l2=0.1]"),

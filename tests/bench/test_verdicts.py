@@ -12,7 +12,7 @@ from benchopt_runs import commit_all, copy_from_root, git, last_rows, run
 from result_files import entries
 
 from solvers_pkg.bench.gw import reference_loss
-from solvers_pkg.bench.vi import instance_digest
+from solvers_pkg.bench.vi import identify
 from solvers_pkg.cli import main
 from solvers_pkg.data.clouds import point_clouds
 from solvers_pkg.data.instance import GWInstance
@@ -157,7 +157,7 @@ def test_other_functions_are_other_instances():
             "start": np.zeros(3),
             "prox": Ball(radius),
         }
-        return instance_digest(OperatorVI(**arguments), arguments)
+        return identify(OperatorVI(**arguments), arguments)["instance"]
 
     assert digest(2, 1) == digest(2, 1)
     assert len({digest(2, 1), digest(3, 1), digest(2, 2)}) == 3

@@ -12,7 +12,7 @@ import cupy_stand_in
 import numpy as np
 import pytest
 from scipy import sparse
-from vi_problems import PROBLEMS, samples
+from vi_problems import PROBLEMS, reflected, samples
 
 from solvers_pkg import vi
 from solvers_pkg.data.clouds import point_clouds
@@ -21,7 +21,7 @@ from solvers_pkg.data.random_graphs import paper_graphs, power_law_graphs
 from solvers_pkg.devices import NoGPUError, load_cupy, on_gpu
 from solvers_pkg.gw import ipg
 from solvers_pkg.memory import TooLargeError
-from solvers_pkg.vi.kernels.plain import get_backend
+from solvers_pkg.vi.kernels import open_backend
 
 ROOT = Path(__file__).parents[2]
 RNG = np.random.default_rng(0)
@@ -70,8 +70,7 @@ GW_CASES = {
 
 @pytest.fixture
 def stand_in(monkeypatch):
-    yield cupy_stand_in.install(monkeypatch)
-    get_backend.cache_clear()
+    return cupy_stand_in.install(monkeypatch)
 
 
 @pytest.fixture(params=["stand-in", pytest.param("gpu", marks=pytest.mark.gpu)])
@@ -83,7 +82,7 @@ def cupy(request):
 
 def to_device(cupy, value):
     if sparse.issparse(value):
-        return get_backend("cupy").put(value)
+        return open_backend("cupy").put(value)
     return cupy.asarray(value) if isinstance(value, np.ndarray) else value
 
 
@@ -140,6 +139,13 @@ def test_float32_on_the_device_is_certified_in_float64(cupy, kind, convert):
     assert on_gpu(result.point) and result.converged
     exact = problem(A.astype(float), *rest).scores(result.point.get())["gap"]
     assert result.gap == pytest.approx(exact, abs=1e-12)
+
+
+def test_a_users_method_and_the_central_path_run_on_the_device(cupy):
+    result = vi.solve(PROBLEMS["saddle"](), reflected, variant="tuned", backend="cupy")
+    assert result.converged
+    X, y = samples(20, 40)
+    assert vi.solve(vi.ElasticNetSVM(1e4 * X, y, l2=0), backend="cupy").converged
 
 
 def test_sequential_work_is_refused_with_a_reason(stand_in):

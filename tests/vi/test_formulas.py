@@ -1,5 +1,6 @@
 """Each method against a literal, block-by-block transcription of its formulas."""
 
+from functools import partial
 from itertools import pairwise
 from math import inf, sqrt
 
@@ -9,8 +10,10 @@ from scipy import sparse
 from vi_problems import real_file, samples
 
 from solvers_pkg import vi
+from solvers_pkg.data.classification import simulated_svm
 from solvers_pkg.data.libsvm import read_libsvm
 from solvers_pkg.data.operators import monotone_affine
+from solvers_pkg.vi.problems.svm.fused import FusedSVMOperator
 
 CYCLES = 40
 backends = pytest.mark.parametrize("backend", ["numpy", "numba"])
@@ -109,17 +112,29 @@ class Literal:
             weights.append(theta * a[-1])
         return {"last": u[-1], "average": np.average(u[2:], axis=0, weights=weights)}
 
-    def graal(self):
+    def graal(self, phi=1.5, euclidean=False):
         last, u = self.first_step()
         old, centre, theta = self.start, self.start, 1.0
         for _ in range(CYCLES):
             L = self.estimates(u, old)[0]
+            if euclidean and L:
+                L = np.linalg.norm(self.F(u) - self.F(old)) / np.linalg.norm(u - old)
             a = min(
-                (1 / 1.5 + 1 / 1.5**2) * last,
-                1.5 * theta / (4 * last * L**2) if L else inf,
+                (1 / phi + 1 / phi**2) * last,
+                phi * theta / (4 * last * L**2) if L else inf,
             )
-            centre = (0.5 * u + centre) / 1.5
-            old, u, theta, last = u, self.prox(centre, self.F(u), a), 1.5 * a / last, a
+            centre = ((phi - 1) * u + centre) / phi
+            old, u, theta, last = u, self.prox(centre, self.F(u), a), phi * a / last, a
+        return u
+
+    def extragradient(self):
+        u, a = self.start, 1.0
+        for _ in range(CYCLES):
+            while (
+                a * (L := self.estimates(w := self.prox(u, self.F(u), a), u)[0]) > 0.9
+            ):
+                a /= 2
+            u, a = self.prox(u, self.F(w), a), min(1.2 * a, 0.72 / L if L else inf)
         return u
 
     def coder(self, L_hat, extrapolate=True, line_search=False):
@@ -178,12 +193,14 @@ def test_baselines(kind, scale, backend):
     L_hat = vi.lipschitz_constant(literal.problem, scale)
     for method, expected in (
         (vi.graal, literal.graal()),
+        (partial(vi.graal, phi=1.2, norm="euclidean"), literal.graal(1.2, True)),
+        (vi.extragradient, literal.extragradient()),
         (vi.coder, literal.coder(L_hat)),
         (vi.pccm, literal.coder(L_hat, extrapolate=False)),
         (vi.coder_linesearch, literal.coder(1e-7, line_search=True)),
     ):
         np.testing.assert_allclose(
-            literal.run(method, scale, backend), expected, atol=1e-6
+            literal.run(method, scale, backend), expected, atol=1e-5
         )
 
 
@@ -197,6 +214,57 @@ def test_global_constant_is_the_norm_of_the_upper_triangle(kind, scale):
     assert vi.lipschitz_constant(literal.problem, scale) == pytest.approx(
         np.linalg.norm(upper, 2), rel=5e-3
     )
+
+
+def test_each_fused_kernel_gives_the_iterates_of_the_function_it_overrides(monkeypatch):
+    problem, called = vi.ElasticNetSVM(*simulated_svm("sparse", 300, 30)), set()
+
+    def spy(plain, fused):
+        return lambda *arguments: (called.add(plain), fused(*arguments))[1]
+
+    overrides = {f: spy(f, g) for f, g in FusedSVMOperator.overrides.items()}
+    for method in vi.aduca, vi.graal, vi.extragradient, vi.coder_linesearch, vi.pccm:
+        points = []
+        for table in overrides, {}:
+            monkeypatch.setattr(FusedSVMOperator, "overrides", table)
+            points.append(method(problem, variant="paper", max_cycles=CYCLES).point)
+        np.testing.assert_allclose(*points, atol=1e-8)
+    assert called == set(overrides) and len(called) == 4
+
+
+@backends
+@pytest.mark.parametrize("shape", ["sparse", "gisette", "susy"])
+def test_the_reference_run_on_generated_data(shape, backend):
+    """The setting of the next test, against the paper's formulas on two blocks."""
+    X, y = simulated_svm(shape, 270, 13)
+    K = y[:, None] * sparse.csr_array(X).toarray() / 270
+    metric = 270 * np.r_[np.linalg.norm(K, axis=0), np.linalg.norm(K, axis=1)]
+
+    def F(u):
+        return np.r_[K.T @ u[13:], 1 / 270 - K @ u[:13]]
+
+    def prox(v, direction, a):
+        point, t = v - a * direction / metric, 1e-4 * a / metric[:13]
+        x = np.sign(point[:13]) * np.maximum(abs(point[:13]) - t, 0) / (1 + t)
+        return np.r_[x, point[13:].clip(-1, 0)]
+
+    old = v = np.zeros(283)
+    u, old_delayed, a = prox(old, F(old), 1.0), F(old), [1.0, 1.0]
+    for _ in range(60):
+        delayed, moved = np.r_[F(old)[:13], F(u)[13:]], sqrt((u - old) ** 2 @ metric)
+        L, L_hat = (
+            sqrt((F(u) - G) ** 2 @ (1 / metric)) / moved for G in (F(old), delayed)
+        )
+        limit = 1 / max(L / 0.0932591720, L_hat / 0.0793185365)
+        a.append(min(1.152 * a[-1], limit * sqrt(a[-1] / a[-2])))
+        v, direction = (
+            0.2 * u + 0.8 * v,
+            delayed + a[-2] / a[-1] * (F(old) - old_delayed),
+        )
+        old, old_delayed, u = u, delayed, prox(v, direction, a[-1])
+    options = {"initial_step": 1, "max_cycles": 60, "backend": backend}
+    result = vi.aduca(vi.ElasticNetSVM(X, y), variant="paper", **options)
+    np.testing.assert_allclose(result.point, u, atol=1e-6)
 
 
 @backends

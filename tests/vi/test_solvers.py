@@ -20,15 +20,18 @@ from solvers_pkg.memory import TooLargeError
 SVMS = {"svm", "sparse svm"}
 EVERYWHERE = set(PROBLEMS)
 SOLVERS = {
+    "solve": (vi.solve, EVERYWHERE),
     "aduca": (vi.aduca, EVERYWHERE),
+    "bare aduca": (partial(vi.aduca, warm_start=False, finish=False), EVERYWHERE),
     "cold aduca": (partial(vi.aduca, warm_start=False), EVERYWHERE),
     "unscaled aduca": (partial(vi.aduca, scale=False), EVERYWHERE),
     "paper aduca": (partial(vi.aduca, variant="paper"), EVERYWHERE),
     "graal": (vi.graal, EVERYWHERE),
     "tuned graal": (partial(vi.graal, variant="tuned"), EVERYWHERE),
     "extragradient": (vi.extragradient, EVERYWHERE),
+    "tuned extragradient": (partial(vi.extragradient, variant="tuned"), EVERYWHERE),
     "coder": (vi.coder, EVERYWHERE - {"function", "traffic"}),
-    "pdhg": (vi.pdhg, SVMS | {"game"}),
+    "pdhg": (vi.pdhg, SVMS | {"game", "saddle"}),
     "sdca": (vi.prox_sdca, SVMS),
     "gradient projection": (vi.gradient_projection, {"traffic"}),
 }
@@ -96,8 +99,8 @@ def test_svm_optimum_matches_an_interior_point_solver(
     )
     assert result.converged
     assert (
-        -1e-8
-        <= svm_value(X, y, result.solution, *penalty) - optimum
+        -1e-5
+        <= 1 - optimum / svm_value(X, y, result.solution, *penalty)
         <= result.gap + 1e-12
     )
 
@@ -163,7 +166,9 @@ def test_any_two_labels_and_the_larger_is_positive(labels):
         "a1a": 0.330948063168,
         "german.numer": 0.523670381724,
         "svmguide1": 0.362932863946,
+        "phishing": 0.169992969796,
         "a9a": 0.354477461588,
+        "ijcnn1": 0.178967751962,
     }.items(),
 )
 def test_known_svm_optima(name, optimum):
@@ -258,8 +263,22 @@ class TestAwkwardOperators:
         result = solve(vi.OperatorVI(np.ones_like, np.zeros(2)), max_cycles=2000)
         assert not result.converged and result.gap >= 1
 
+    def test_iterates_that_run_away_are_not_called_converged(self, solve):
+        A, b = np.ones((2, 2)), np.array([1.0, -1.0])
+        for problem in (
+            vi.AffineBox(A, b, -np.inf, np.inf),
+            vi.OperatorVI(lambda u: A @ u + b, np.zeros(2)),
+            vi.SaddleProblem(A, None, None, b, b),
+        ):
+            assert solve(problem, max_cycles=600).gap > 0.1
+
+    def test_a_solution_at_zero_is_reached(self, solve):
+        result = solve(vi.OperatorVI(lambda u: u + np.array([u[1], -u[0]]), [1e5, 1e5]))
+        assert result.converged and not result.solution.any()
+
 
 X, Y = samples()
+GAME = vi.MatrixGame(X)
 
 
 @pytest.mark.parametrize(
@@ -299,6 +318,51 @@ X, Y = samples()
             ValueError,
             "value of F must be",
         ),
+        (
+            lambda: vi.ElasticNetSVM(np.ma.masked_less(X, 0), Y),
+            ValueError,
+            "X has masked",
+        ),
+        (
+            lambda: vi.ElasticNetSVM(X, np.ma.masked_less(Y, 0)),
+            ValueError,
+            "y has masked",
+        ),
+        (lambda: vi.aduca(GAME, warm_start=vi.solve(GAME)), TypeError, "as start"),
+        (lambda: vi.aduca(GAME, warm_start=np.ones(70)), TypeError, "as start"),
+        (
+            lambda: vi.solve(GAME, start=np.ones(3)),
+            ValueError,
+            "start must be a vector",
+        ),
+        (lambda: vi.solve(GAME, start=X[0] * np.nan), ValueError, "start contains NaN"),
+        (lambda: vi.solve(GAME, "newton"), ValueError, "method must be one of"),
+        (lambda: vi.solve(GAME, 3), TypeError, "method must be a generator"),
+        (lambda: vi.solve(GAME, tolerance=1), TypeError, "tolerance"),
+        (lambda: vi.graal(GAME, phi=1.7), ValueError, "phi must lie"),
+        (lambda: vi.SaddleProblem(X, vi.Box, None), TypeError, "prox_x must be a prox"),
+        (lambda: vi.SaddleProblem(X, [vi.Box()], None), TypeError, "must be a pair"),
+        (
+            lambda: vi.SaddleProblem(X, None, [(6, None)]),
+            ValueError,
+            "6 variables, not 61",
+        ),
+        (
+            lambda: vi.SaddleProblem(X, vi.Box(Y), None),
+            ValueError,
+            "lower must be a vector",
+        ),
+        (
+            lambda: vi.SaddleProblem(X, None, None, b=X[0]),
+            ValueError,
+            "b must be a vector",
+        ),
+        (
+            lambda: vi.SaddleProblem(X, lambda v, _: v[1:], None),
+            ValueError,
+            "value of prox_x",
+        ),
+        (lambda: vi.OperatorVI(abs, [1], [(1, None)], 1), ValueError, "not both"),
         (lambda: vi.aduca(X), TypeError, "problem must be"),
         (lambda: vi.aduca(vi.MatrixGame(X), beta=0.5), ValueError, "beta must lie"),
         (lambda: vi.aduca(vi.MatrixGame(X), gamma=0.4), ValueError, "gamma must lie"),

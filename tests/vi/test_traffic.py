@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import sparse
+from scipy import optimize, sparse
 from vi_problems import real_file
 
 from solvers_pkg import vi
@@ -67,6 +67,36 @@ def test_gap_on_the_whole_network_by_scipys_shortest_paths(solve, power):
     )
     assert -1e-12 <= gap <= 1e-7
     assert problem.scores(flows)["gap"] == pytest.approx(gap, abs=1e-12)
+
+
+@solvers
+def test_beckmann_value_of_parallel_roads_by_root_finding(solve):
+    time, capacity = np.random.default_rng(0).uniform(1, 3, (2, 8))
+
+    def flows(cost):
+        return capacity * (np.maximum(cost / time - 1, 0) / 0.15) ** 0.25
+
+    x = flows(optimize.brentq(lambda cost: flows(cost).sum() - 20, 0, 1e3, xtol=1e-14))
+    roads = [0] * 8, [1] * 8, capacity, time, 0.15, 4, [0], [1], [20]
+    problem = vi.TrafficEquilibrium(*roads)
+    beckmann = time @ (x + 0.03 * x * (x / capacity) ** 4)
+    found = problem.scores(solve(problem, tol=1e-9).point)["primal"]
+    assert found == pytest.approx(beckmann, rel=1e-9)
+
+
+def test_an_earlier_result_lends_its_paths_to_other_trips():
+    roads = grid_network(6).arguments()
+    first = vi.solve(vi.TrafficEquilibrium(**roads))
+    busier = vi.TrafficEquilibrium(**roads | {"demand": 1.001 * roads["demand"]})
+    cold, warm, from_flows = (
+        vi.solve(busier, start=s) for s in (None, first, first.point)
+    )
+    assert warm.history[0].gap < 0.01 * cold.history[0].gap
+    for result in warm, from_flows:
+        assert busier.scores(result.point)["gap"] <= 1e-6
+    fewer = {key: roads[key][1:] for key in ("origins", "destinations", "demand")}
+    other = vi.TrafficEquilibrium(**roads | fewer)
+    assert other.scores(vi.solve(other, start=first).point)["gap"] <= 1e-6
 
 
 def test_flows_that_miss_the_demand_have_a_gap():

@@ -25,7 +25,7 @@ class Points:
         """The (n, n) matrix, on the host; `name` is the argument's, for errors."""
         from scipy.spatial.distance import cdist
 
-        arguments.choice(self.metric, "metric", "euclidean", "sqeuclidean")
+        arguments.choice(self.metric, "metric", ("euclidean", "sqeuclidean"))
         X = arguments.real_array(self.X.get() if on_gpu(self.X) else self.X, name)
         if X.ndim != 2 or hasattr(X, "nnz"):
             raise ValueError(f"the points of {name} must be a dense n x d array")

@@ -36,7 +36,7 @@ _TEXT = {
 }
 #: The `objective_` columns of numbers that verdicts rest on.
 METRICS = (
-    *("value", "work", "start_loss", "reference", "lower_bound"),
+    *("value", "work", "start_loss", "reference", "lower_bound", "fingerprint"),
     *("infeasible", "violation", "budget", "max_work", "cut_off"),
     *("cpu_time", "waited", "workload_time", *TASK_SCORES),
 )

@@ -1,79 +1,64 @@
 """`Matrix` with compiled products, which read the matrix once for both of them."""
 
+from functools import reduce
+from itertools import pairwise
+from operator import iadd
 from typing import Any
 
 import numpy as np
-from numba import get_num_threads, prange
 
-from ...jit import kernel, parallel_kernel
+from ...jit import kernel
 from .numba_rows import block_products, row_entry, row_span, row_split_dot
+from .numba_threads import Team
 from .plain import Array, Backend, Matrix
 
-# Below this many entries a thread costs more than it saves.
-_ENTRIES_PER_THREAD = 60_000
+# Below this many entries a thread costs more than it saves; a sparse one counts thrice.
+_ENTRIES_PER_THREAD = 120_000
 _PADDING = 16  # keeps the threads' partial sums on different cache lines
 _NOTHING = np.empty(0)
 
 
 @kernel
 def _products(
-    rows: Any,
-    first: int,
-    last: int,
-    x: Array,
-    y: Array,
-    by_row: Array,
-    by_column: Array,
+    rows: Any, span: Any, sums: Array, x: Array, y: Array, by_row: Array
 ) -> None:
-    block_products(rows, first, x, y[first:last], by_row[first:last], by_column)
-
-
-@parallel_kernel
-def _products_in_threads(
-    rows: Any, cuts: Array, x: Array, y: Array, by_row: Array, by_column: Array
-) -> None:
-    for t in prange(len(cuts) - 1):
-        _products(rows, cuts[t], cuts[t + 1], x, y, by_row, by_column[t])
+    first, last = span
+    block_products(rows, first, x, y[first:last], by_row[first:last], sums)
 
 
 @kernel
 def _split_product(
-    rows: Any, first: int, last: int, block_size: int, x: Array, parts: Array
+    rows: Any, span: Any, sums: Array, block_size: int, x: Array, parts: Array
 ) -> None:
-    for i in range(first, last):
+    for i in range(*span):
         parts[0, i], parts[1, i] = row_split_dot(rows, i, x, i - i % block_size)
 
 
-@parallel_kernel
-def _split_product_in_threads(
-    rows: Any, cuts: Array, block_size: int, x: Array, parts: Array
-) -> None:
-    for t in prange(len(cuts) - 1):
-        _split_product(rows, cuts[t], cuts[t + 1], block_size, x, parts)
-
-
 @kernel
-def _squares(rows: Any, weights: Array, by_row: Array, by_column: Array) -> None:
-    for i in range(len(by_row)):
-        total = 0.0
+def _squares(
+    rows: Any, span: Any, sums: Array, x: Array, y: Array, by_row: Array
+) -> None:
+    for i in range(*span):
+        total, weight = 0.0, y[i]
         for e in row_span(rows, i):
             j, value = row_entry(rows, i, e)
             square = np.float64(value) * value
-            total += square * weights[j]
-            by_column[j] += square
+            total += square * x[j]
+            sums[j] += square * weight
         by_row[i] = total
 
 
 @kernel
 def _lower_gram(
-    indptr: Array, indices: Array, data: Array, chosen: Array, out: Array
+    indptr: Array, indices: Array, data: Array, weights: Array, out: Array
 ) -> None:
-    for i in chosen:
-        for e in range(indptr[i], indptr[i + 1]):
-            j, value = indices[e], np.float64(data[e])
-            for f in range(indptr[i], e):
-                out[j, indices[f]] += value * data[f]
-            out[j, j] += 0.5 * value * value
+    for i in range(len(weights)):
+        if weights[i]:
+            for e in range(indptr[i], indptr[i + 1]):
+                j, value = indices[e], weights[i] * data[e]
+                for f in range(indptr[i], e):
+                    out[j, indices[f]] += value * data[f]
+                out[j, j] += 0.5 * value * data[e]
 
 
 def _unsigned(index: Array) -> Array:
@@ -82,33 +67,36 @@ def _unsigned(index: Array) -> Array:
 
 
 class NumbaMatrix(Matrix):
-    def __init__(self, backend: Backend, A: Array) -> None:
-        super().__init__(backend, A)
-        self.rows = (
-            (_unsigned(A.indptr), _unsigned(A.indices), A.data) if self.is_sparse else A
-        )
-        self.threads = self.entries // _ENTRIES_PER_THREAD
-        self.threads = min(self.threads, get_num_threads()) if self.threads > 1 else 1
-        #: The rows of each thread: about equal numbers of entries.
-        self.cuts = np.arange(self.threads + 1) * self.shape[0] // self.threads
-        if self.is_sparse and self.threads > 1:
-            shares = np.arange(1, self.threads) * self.entries // self.threads
-            self.cuts[1:-1] = np.searchsorted(A.indptr, shares.astype(A.indptr.dtype))
+    """`rows` is the matrix as `numba_rows` takes it."""
 
-    def partial_sums(self) -> Array:
-        """A zeroed vector over the columns for each thread, with spare entries at its end."""
-        return np.zeros((self.threads, self.shape[1] + _PADDING))
+    def __init__(self, backend: Backend, A: Array, team: Team) -> None:
+        super().__init__(backend, A)
+        self.rows, self._team = A, team
+        work = self.entries * (3 if self.is_sparse else 1)
+        count = max(min(work // _ENTRIES_PER_THREAD, team.count), 1)
+        cuts = np.arange(count + 1) * self.shape[0] // count
+        if self.is_sparse:
+            self.rows = _unsigned(A.indptr), _unsigned(A.indices), A.data
+            shares = np.arange(1, count) * self.entries // count
+            cuts[1:-1] = A.indptr.searchsorted(shares.astype(A.indptr.dtype))
+        self._spans = list(pairwise(cuts.tolist()))
+
+    def over_rows(self, kernel: Any, *arguments: Any) -> Array:
+        """Call `kernel(rows, span, sums, *arguments)` for each thread's span of rows.
+
+        Returns the total of the `sums`: a vector over the columns, and spare entries.
+        """
+        size, rows = self.shape[1] + _PADDING, self.rows
+        if len(self._spans) == 1:
+            kernel(rows, self._spans[0], total := np.zeros(size), *arguments)
+            return total
+        jobs = [(rows, span, np.zeros(size), *arguments) for span in self._spans]
+        self._team.run(kernel, jobs)
+        return reduce(iadd, [job[2] for job in jobs])
 
     def both(self, x: Array, y: Array) -> tuple[Array, Array]:
-        n, d = self.shape
-        by_row = np.empty(n if len(x) else 0)
-        if self.threads == 1:
-            by_column = np.zeros(d)
-            _products(self.rows, 0, n, x, y, by_row, by_column)
-            return by_row, by_column
-        sums = self.partial_sums()
-        _products_in_threads(self.rows, self.cuts, x, y, by_row, sums)
-        return by_row, sums[:, :d].sum(axis=0)
+        by_row = np.empty(self.shape[0] if len(x) else 0)
+        return by_row, self.over_rows(_products, x, y, by_row)[:-_PADDING]
 
     def times(self, x: Array) -> Array:
         return self.both(x, _NOTHING)[0]
@@ -117,22 +105,17 @@ class NumbaMatrix(Matrix):
         return self.both(_NOTHING, y)[1]
 
     def split_times(self, x: Array, block_size: int) -> Array:
-        """A x in two parts: from the columns before each row's block, and from the rest."""
         parts = np.empty((2, len(x)))
-        if self.threads == 1:
-            _split_product(self.rows, 0, len(x), block_size, x, parts)
-        else:
-            _split_product_in_threads(self.rows, self.cuts, block_size, x, parts)
+        self.over_rows(_split_product, block_size, x, parts)
         return parts
 
-    def squares(self, column_weights: Array) -> tuple[Array, Array]:
-        by_row, by_column = np.empty(self.shape[0]), np.zeros(self.shape[1])
-        _squares(self.rows, column_weights, by_row, by_column)
-        return by_row, by_column
+    def squares(self, x: Array, y: Array) -> tuple[Array, Array]:
+        by_row = np.empty(self.shape[0])
+        return by_row, self.over_rows(_squares, x, y, by_row)[:-_PADDING]
 
-    def gram(self, rows: Array) -> Array:
+    def gram(self, weights: Array) -> Array:
         if not self.is_sparse:
-            return super().gram(rows)
+            return super().gram(weights)
         half = np.zeros((self.shape[1], self.shape[1]))
-        _lower_gram(*self.rows, rows, half)
+        _lower_gram(*self.rows, weights, half)
         return half + half.T

@@ -25,21 +25,6 @@ def _by_layout(dense: Callable[..., Any], sparse: Callable[..., Any]) -> Any:
     return function
 
 
-def _dense_dot(rows: Any, i: int, x: Array) -> float:
-    total = 0.0
-    for j in range(rows.shape[1]):
-        total += rows[i, j] * x[j]
-    return total
-
-
-def _sparse_dot(rows: Any, i: int, x: Array) -> float:
-    indptr, indices, data = rows
-    total = 0.0
-    for e in range(indptr[i], indptr[np.uint64(i + 1)]):
-        total += data[e] * x[indices[e]]
-    return total
-
-
 def _dense_span(rows: Any, i: int) -> Any:
     return range(rows.shape[1])
 
@@ -56,10 +41,20 @@ def _sparse_entry(rows: Any, i: int, e: int) -> tuple[int, float]:
     return rows[1][e], rows[2][e]
 
 
-row_dot = _by_layout(_dense_dot, _sparse_dot)
 #: `for e in row_span(rows, i): column, value = row_entry(rows, i, e)`
 row_span = _by_layout(_dense_span, _sparse_span)
 row_entry = _by_layout(_dense_entry, _sparse_entry)
+
+
+def _dot(rows: Any, i: int, x: Array) -> float:
+    total = 0.0
+    for e in row_span(rows, i):
+        j, value = row_entry(rows, i, e)
+        total += value * x[j]
+    return total
+
+
+row_dot = _by_layout(_dot, _dot)
 
 
 def _rowwise_products(
@@ -87,25 +82,17 @@ def _dense_products(
     # Four rows at a time: one stream alone does not fill the memory's bandwidth.
     whole = max(len(y), len(by_row)) // 4 * 4
     for k in range(0, whole, 4):
-        A, B, C, D = (
-            rows[first + k],
-            rows[first + k + 1],
-            rows[first + k + 2],
-            rows[first + k + 3],
-        )
-        a, b, c, d = (
-            (y[k], y[k + 1], y[k + 2], y[k + 3]) if len(y) else (0.0, 0.0, 0.0, 0.0)
-        )
+        i = first + k
+        A, B, C, D = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
+        a = b = c = d = 0.0
+        if len(y):
+            a, b, c, d = y[k], y[k + 1], y[k + 2], y[k + 3]
         adds = a != 0.0 or b != 0.0 or c != 0.0 or d != 0.0
         if len(by_row):
             p = q = r = s = 0.0
             for j in range(len(A)):
-                p, q, r, s = (
-                    p + A[j] * x[j],
-                    q + B[j] * x[j],
-                    r + C[j] * x[j],
-                    s + D[j] * x[j],
-                )
+                p, q = p + A[j] * x[j], q + B[j] * x[j]
+                r, s = r + C[j] * x[j], s + D[j] * x[j]
                 if adds:
                     by_column[j] += a * A[j] + b * B[j] + c * C[j] + d * D[j]
             by_row[k], by_row[k + 1], by_row[k + 2], by_row[k + 3] = p, q, r, s

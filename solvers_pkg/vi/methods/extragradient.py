@@ -1,31 +1,50 @@
-"""The extragradient method (Korpelevich, 1976) with backtracking (Khobotov, 1987)."""
+"""The extragradient method (Korpelevich, 1976) with backtracking (Khobotov, 1987).
 
-import math
+    wₖ   = prox_{a g}(uₖ - a F(uₖ))
+    uₖ₊₁ = prox_{a g}(uₖ - a F(wₖ))
+
+in the metric Λ. The step a is halved until a ‖F(wₖ) - F(uₖ)‖ ≤ ν ‖wₖ - uₖ‖, and may
+grow again for the next iteration.
+"""
+
 from collections.abc import Iterator
 
 from ..kernels.plain import Array
-from ..operators import Operator
-from .iterate import MAX_BACKTRACKS, MAX_STEP, Iterate, bound, no_step_found, ratio
+from ..operators.base import Operator
+from .base import MAX_BACKTRACKS, MAX_STEP, NO_STEP, Iterate, Method, State, bound
 
-_CONTRACTION, _GROWTH, _SLACK = 0.9, 1.2, 0.8
+_NU, _GROWTH, _SLACK = 0.9, 1.2, 0.8
 
 
-def extragradient(
-    operator: Operator, u: Array, value: Array, step: float | None, boldness: float
-) -> Iterator[Iterate]:
-    state, a, total = operator.begin(u, value), step or 1.0, 0.0
-    while True:
-        for _ in range(MAX_BACKTRACKS):
-            ahead = operator.begin(state.u, state.value)
-            moved, changed, _ = operator.advance(ahead, a, 1.0, 0.0, False)
-            if moved == 0 or a * a * changed <= _CONTRACTION**2 * moved < math.inf:
-                break
-            a /= 2
-        else:
-            raise no_step_found()
-        # Its centre is still the old point, and its value is F at the look-ahead.
-        state = ahead
-        operator.advance(state, a, 1.0, 0.0, False)
-        L, total = ratio(changed, moved), total + a
-        yield state, a, a / total, L, math.nan
-        a = min(_GROWTH * a, bound(_SLACK * _CONTRACTION, L), MAX_STEP)
+def half_step(operator: Operator, s: State, a: float) -> float:
+    """Step from the centre uₖ along F(s.u). Returns the slope of F from s.u to there."""
+    old, old_value, steps = s.u, s.value, a * operator.inverse_metric
+    s.u = operator.prox(s.centre - steps * s.value, steps)
+    s.value = operator.evaluate(s.u)
+    return operator.slopes(s.u, old, s.value, old_value)[0]
+
+
+class Extragradient(Method):
+    name = "Extragradient"
+
+    def iterates(
+        self, operator: Operator, u: Array, value: Array, step: float | None
+    ) -> Iterator[Iterate]:
+        advance, a, total = (
+            operator.overrides.get(half_step, half_step),
+            step or 1.0,
+            0.0,
+        )
+        while True:
+            for _ in range(MAX_BACKTRACKS):
+                state = State.at(u, value)
+                L = advance(operator, state, a)
+                if a * L <= _NU:
+                    break
+                a /= 2
+            else:
+                raise FloatingPointError(NO_STEP)
+            advance(operator, state, a)
+            u, value, total = state.u, state.value, total + a
+            yield Iterate(u, value, a / total, a, L)
+            a = min(_GROWTH * a, bound(_SLACK * _NU, L), MAX_STEP)

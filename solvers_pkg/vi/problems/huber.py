@@ -1,74 +1,61 @@
 """Huber's function of the norm plus an elastic net, under linear constraints."""
 
-import numpy as np
-
 from ... import arguments
-from .. import inputs
-from ..kernels.plain import Array, Backend, Matrix
-from ..problem import Problem
-from ..prox import Box, ElasticNet
-from ..two_block import TwoBlockOperator
+from ..kernels.plain import Array, Backend
+from ..methods.base import Method
+from ..methods.extragradient import Extragradient
+from ..prox.maps import ElasticNet
+from .base import checked_matrix
+from .saddle import BilinearOperator, SaddleProblem
+
+_LONGEST_STEP = 10.0  # of x; beyond δ, ∇h is far flatter than its bound of 1
 
 
-class HuberOperator(TwoBlockOperator):
-    """F = (∇h(x) + Aᵀy, b - Ax)."""
+class HuberOperator(BilinearOperator):
+    """F = (∇h(x) + Aᵀy, b - A x), where ∇h is 1-Lipschitz."""
 
     is_bilinear = False
-
-    def __init__(
-        self, matrix: Matrix, b: Array, penalty: ElasticNet, delta: float
-    ) -> None:
-        super().__init__(matrix, penalty, Box())
-        self.b, self.delta = b, delta
+    delta: float
 
     def finish_x(self, x: Array, product: Array) -> Array:
-        return product + x * (
-            self.delta / self.backend.xp.maximum((x @ x) ** 0.5, self.delta)
-        )
+        norm = self.backend.dot(x, x) ** 0.5
+        return product + x * (self.delta / self.backend.xp.maximum(norm, self.delta))
 
-    def finish_y(self, product: Array) -> Array:
-        return self.b - product
+    def scale(self) -> None:
+        """Balanced by ∇h, whose slope has no units."""
+        super().scale()
+        self.rebalance(float(self.inverse_metric[self.x].max()) / _LONGEST_STEP)
 
     def cyclic_constant(self) -> float:
-        # ∇h is 1-Lipschitz.
         return super().cyclic_constant() + float(self.inverse_metric[self.x].max())
 
 
-class ConstrainedHuber(Problem):
-    """Minimise h(‖x‖₂) + l1 ‖x‖₁ + (l2 / 2) ‖x‖² subject to A x = b.
+class ConstrainedHuber(SaddleProblem):
+    """Minimise h(‖x‖₂) + l1 ‖x‖₁ + (l2 / 2) ‖x‖² subject to A x = b, for an (m, n) A.
 
     h(r) is r²/2 up to δ, and δ (r - δ/2) beyond. A point is x followed by the
-    multipliers; the solution is x, and the certificate is the natural residual.
+    multipliers, and the solution is x.
     """
 
     def __init__(
         self, A: Array, b: Array, l1: float = 1e-2, l2: float = 1e-2, delta: float = 0.1
     ) -> None:
-        self.A = inputs.matrix(A, "A")
-        self.b = inputs.vector(b, "b", self.A.shape[0])
         self.penalty = ElasticNet(l1, l2)
         self.delta = arguments.number(delta, "delta", strict=True)
-
-    @property
-    def arrays(self) -> tuple[Array, ...]:
-        return self.A, self.b
-
-    def initial_point(self) -> Array:
-        return np.zeros(sum(self.A.shape))
+        super().__init__(checked_matrix(A, "A"), self.penalty, None, b=b)
 
     def operator(self, backend: Backend) -> HuberOperator:
-        return HuberOperator(
-            backend.matrix(self.A), backend.put(self.b), self.penalty, self.delta
-        )
+        operator = HuberOperator(self, backend)
+        operator.delta = self.delta
+        return operator
 
-    def solution(self, point: Array) -> Array:
-        return point[: self.A.shape[1]]
+    def default_method(self) -> Method:
+        return Extragradient()
 
     def scores(self, point: Array) -> dict[str, float]:
         """The `gap`, and the objective `primal` at x."""
-        x = self.solution(self._scoring(point)[1])
+        x = self.solution(self._checked(point))
         norm = float(x @ x) ** 0.5
         inner = min(norm, self.delta)
-        return super().scores(point) | {
-            "primal": inner * (norm - inner / 2) + float(self.penalty.value(x))
-        }
+        primal = inner * (norm - inner / 2) + float(self.penalty.value(x))
+        return super().scores(point) | {"primal": primal}

@@ -1,0 +1,1 @@
+"""What a method sees of a problem. Nothing here knows a method."""

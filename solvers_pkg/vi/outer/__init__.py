@@ -1,0 +1,1 @@
+"""The outer driver: restarts, the safeguard and the stages. It knows no problem."""

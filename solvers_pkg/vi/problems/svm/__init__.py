@@ -1,0 +1,1 @@
+"""The elastic-net SVM, with its working sets, its start and its finish."""

@@ -1,0 +1,1 @@
+"""Traffic equilibrium, with its path generation and gradient projection."""

@@ -1,0 +1,1 @@
+"""Proximal maps of the convex function g, exact under unequal steps."""
