@@ -19,6 +19,7 @@ from solvers_pkg.vi.outer.run import Run
 
 problems = pytest.mark.parametrize("name", PROBLEMS)
 X, Y = simulated_svm("sparse", 1500, 100)
+SVM = vi.ElasticNetSVM(X, Y, l2=5e-4)
 
 
 @pytest.mark.parametrize(
@@ -47,7 +48,7 @@ def test_the_default_is_named(name, pipeline):
     ],
 )
 def test_the_stages_say_what_ran_and_add_up(options, methods):
-    result = vi.solve(vi.ElasticNetSVM(X, Y), tol=1e-4, **options)
+    result = vi.solve(SVM, tol=1e-5, **options)
     assert {stage.name: stage.method for stage in result.stages} == methods
     assert result.converged and result.pipeline == "-".join(methods.values())
     assert all(stage.passes > 0 and stage.seconds > 0 for stage in result.stages)
@@ -56,7 +57,7 @@ def test_the_stages_say_what_ran_and_add_up(options, methods):
 
 @pytest.mark.parametrize("stop", ["max_cycles", "callback"])
 def test_a_stop_is_obeyed_within_the_finish(stop):
-    problem, seen = vi.ElasticNetSVM(X, Y), []
+    problem, seen = SVM, []
     vi.solve(problem, callback=seen.append)
     # The finish has no step to report.
     newton = [p.n_cycles for p in seen if p.n_cycles > 28 and not p.details]

@@ -20,6 +20,7 @@ _UNTHREADED, _LONG = 2**18, 1e10
 class NumbaBackend(Backend):
     compiles = True
     dot = staticmethod(numba_vectors.dot)
+    clipped_dot = staticmethod(numba_vectors.clipped_dot)
     distance = staticmethod(numba_vectors.distance)
     simplices = staticmethod(numba_vectors.simplices)
 

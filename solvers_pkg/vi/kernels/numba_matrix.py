@@ -13,7 +13,7 @@ from .numba_threads import Team
 from .plain import Array, Backend, Matrix
 
 # Below this many entries a thread costs more than it saves; a sparse one counts thrice.
-_ENTRIES_PER_THREAD = 120_000
+_ENTRIES_PER_THREAD = 200_000
 _PADDING = 16  # keeps the threads' partial sums on different cache lines
 _NOTHING = np.empty(0)
 

@@ -22,7 +22,8 @@ _POLLS, _CLOSE = (
     100_000,
     4e-4,
 )  # a thread polls for about this long, in turns and seconds
-_HANDOVER_POLLS = 1000  # a few microseconds, in which the caller lets go of the GIL
+_SHUNNED = 20  # after a long wait, the caller works alone for this many times as long
+_HANDOVER_POLLS = 300  # about a microsecond, in which the caller lets go of the GIL
 
 
 @intrinsic
@@ -65,24 +66,32 @@ class Team(ThreadPoolExecutor):
         self._flags = np.zeros(count, np.int64)
         self._helpers: dict[int, Future[None]] = {}
         self._errors: list[Exception] = []
-        self._polls, self._last_end = 0, 0.0
+        self._polls, self._last_end, self._alone_until = 0, 0.0, 0.0
 
     def run(self, kernel: Callable[..., None], jobs: list[tuple[Any, ...]]) -> None:
         """Call `kernel(*job)` for each job. Who does which has no effect on the result."""
-        flags = self._flags
+        flags, began = self._flags, perf_counter()
+        if began < self._alone_until:
+            for job in jobs:
+                kernel(*job)
+            return
         # A helper stays awake only between batches that follow each other closely.
-        self._polls = _POLLS if perf_counter() - self._last_end < _CLOSE else 0
-        self._jobs.extend([(kernel, job) for job in jobs[1:]])
+        self._polls = _POLLS if began - self._last_end < _CLOSE else 0
         for member in range(1, len(jobs)):
+            self._jobs.append((kernel, jobs[member]))
             if member not in self._helpers or self._helpers[member].done():
                 self._helpers[member] = self.submit(self._help, member)
         flags[0] += 1
         kernel(*jobs[0])
+        worked = perf_counter()
         self._work()
-        for member in range(1, self.count):
+        for member in self._helpers:
             while flags[member] and not _await_change(flags, member, 1, _POLLS):
                 sleep(1e-5)
         self._last_end = perf_counter()
+        # A long wait means that a helper has lost its core to another program.
+        if (waited := self._last_end - worked) > _CLOSE + len(jobs) * (worked - began):
+            self._alone_until = self._last_end + _SHUNNED * waited
         if self._errors:
             raise self._errors[0]
 

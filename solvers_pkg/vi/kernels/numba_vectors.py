@@ -15,6 +15,14 @@ def dot(a: Array, b: Array) -> float:
 
 
 @leaf_kernel
+def clipped_dot(a: Array, b: Array, t: float, box: Array, c: Array) -> float:
+    total = 0.0
+    for j in range(len(a)):
+        total += min(max(a[j] + t * b[j], box[0]), box[1]) * c[j]
+    return total
+
+
+@leaf_kernel
 def distance(a: Array, b: Array, weights: Array, divide: bool) -> float:
     total = 0.0
     for j in range(len(a)):

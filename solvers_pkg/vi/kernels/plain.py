@@ -59,6 +59,10 @@ class Backend:
     def dot(self, a: Array, b: Array) -> Array:
         return a @ b
 
+    def clipped_dot(self, a: Array, b: Array, t: float, box: Any, c: Array) -> Array:
+        """<clip(a + t b, *box), c>."""
+        return (a + t * b).clip(*box) @ c
+
     def distance(self, a: Array, b: Array, weights: Array, divide: bool) -> Array:
         """Σ (a - b)² · weights, or Σ (a - b)² / weights."""
         change = a - b

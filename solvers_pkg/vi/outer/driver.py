@@ -75,7 +75,7 @@ def run_rounds(
     """
     position, name = restrictions.begin(run), method_after(0).name
     run.certify(position)
-    if restrictions.start and not run.finished:
+    if restrictions.start and not run.finished and restrictions.start.helps():
         run.enter("start", restrictions.start.name)
         position = restrictions.start.run(position, run)
     else:

@@ -26,6 +26,7 @@ class Helper(NamedTuple):
 
     name: str
     run: Callable[..., Any]
+    helps: Callable[[], bool] = lambda: True
 
 
 class Restrictions(ABC):

@@ -1,5 +1,6 @@
 """The SVM's operator F(x, y) = (Kᵀy, 1 - Kx) / n, on all rows or on a working set."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 from ...kernels.plain import Array, Matrix
@@ -49,6 +50,11 @@ class SVMOperator(SaddleOperator):
         """The paper's Λ: the column norms of K, then its row norms."""
         ones = self.backend.xp.ones(self.size)
         self.inverse_metric = positive_or_one(self.squares(ones)) ** -0.5
+
+    @cached_property
+    def row_squares(self) -> Array:
+        """‖Kᵢ‖², never 0."""
+        return self.squares(self.backend.xp.ones(self.size))[self.y] + 1e-300
 
     def weigh(self, y: Array) -> Array:
         return y * self.signs

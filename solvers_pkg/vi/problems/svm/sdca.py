@@ -19,6 +19,13 @@ _CYCLES_BETWEEN_CHECKS = 10
 # result the first is shorter, since a round on its few unsettled rows is cheap.
 _SPELL, _WARM_SPELL, _MAX_SPELLS = 8, 2, 4
 _NEAR_SHARE = 0.1
+_MAX_CONDITION = 20.0  # from about here on, rounds from cold are quicker
+
+
+def is_quick(operator: Any) -> bool:
+    """Its epochs grow with the condition number mean(‖Kᵢ‖²) / (n l2)."""
+    squares = operator.row_squares
+    return squares.mean() < _MAX_CONDITION * len(squares) * operator.penalty.l2
 
 
 def prox_sdca(operator: Any, position: Position, run: Run, hand_over: bool) -> Position:
@@ -29,8 +36,13 @@ def prox_sdca(operator: Any, position: Position, run: Run, hand_over: bool) -> P
     from .numba_sdca import sdca_epochs
 
     (n, d), penalty = operator.matrix.shape, operator.penalty
-    squares = operator.squares(np.ones(d + n))[d:] + 1e-300
-    data = operator.matrix.rows, operator.signs, squares, penalty.l1, penalty.l2
+    data = (
+        operator.matrix.rows,
+        operator.signs,
+        operator.row_squares,
+        penalty.l1,
+        penalty.l2,
+    )
     u, pull = position.point.copy(), -position.value[:d]
     u[:d] = (pull - pull.clip(-penalty.l1, penalty.l1)) / penalty.l2
     end = run.max_cycles if not hand_over else _WARM_SPELL if u.any() else _SPELL

@@ -48,7 +48,7 @@ class _Smoothed:
         """One Newton step. Returns its length and its rate of descent."""
         operator, n, l1, t, s = self.operator, self.n, self.l1, self.t, self.s
         xp, dot, l2 = operator.backend.xp, self.dot, self.l2
-        smooth = l2 * self.x
+        smooth, clipped_dot = l2 * self.x, operator.backend.clipped_dot
         gradient = operator.value_x(self.x, xp.where(self.is_free, t, self.y))
         gradient += xp.where(self.is_zero, s, self.w) + smooth
         damping = self.caution * self.sigma / n * self.sizes.columns**2
@@ -63,8 +63,8 @@ class _Smoothed:
         curvature = l2 * dot(direction, direction)
 
         def slope(length: float) -> float:
-            hinge = dot((t + length * dt).clip(-1.0, 0.0), rise) / n
-            lasso = dot((s + length * ds).clip(-l1, l1), direction)
+            hinge = clipped_dot(t, dt, length, (-1.0, 0.0), rise) / n
+            lasso = clipped_dot(s, ds, length, (-l1, l1), direction)
             return float(hinge + lasso + linear + length * curvature)
 
         descent = -slope(0.0)

@@ -37,7 +37,7 @@ class WorkingSets(Restrictions):
         self._finish = Finish()
         if self.operator.backend.compiles and self.operator.penalty.l2 > 0:
             start = partial(sdca.prox_sdca, self.operator, hand_over=True)
-            self.start = Helper(sdca.NAME, start)
+            self.start = Helper(sdca.NAME, start, partial(sdca.is_quick, self.operator))
 
     def begin(self, run: Run) -> Position:
         return self._whole.begin(run)
