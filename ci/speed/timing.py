@@ -1,7 +1,7 @@
 """Timing one call, with compilation off the clock."""
 
 import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from statistics import median
 from time import perf_counter, sleep
 from typing import Any
@@ -30,6 +30,18 @@ def timed(call: Callable[[], Any], seconds: float = 0.5) -> tuple[float, Any]:
         time, result = once(call)
         times.append(time)
     return median(times), result
+
+
+def in_turns(
+    calls: Mapping[str, Callable[[], Any]], seconds: float = 4.0
+) -> dict[str, float]:
+    """Medians of three turns or more, so that a change of load hits every call."""
+    sleep(_SETTLE)
+    turns: list[list[float]] = []
+    deadline = perf_counter() + seconds
+    while len(turns) < 3 or perf_counter() < deadline:
+        turns.append([once(call)[0] for call in calls.values()])
+    return dict(zip(calls, map(median, zip(*turns, strict=True)), strict=True))
 
 
 def peak_bytes(call: Callable[[], Any]) -> tuple[int, Any]:

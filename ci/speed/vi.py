@@ -9,7 +9,7 @@ import numpy as np
 
 from ci.speed.cycles import cycle_seconds
 from ci.speed.load import under_load
-from ci.speed.timing import Rows, peak_bytes, timed
+from ci.speed.timing import Rows, in_turns, once, peak_bytes, timed
 from solvers_pkg import vi
 from solvers_pkg.bench.peers.games import highs_game
 from solvers_pkg.bench.peers.svm import clarabel_svm, liblinear
@@ -18,7 +18,8 @@ from solvers_pkg.data import libsvm, operators, tntp
 from solvers_pkg.data.classification import simulated_svm
 
 TOL = 1e-6
-PATIENCE = 20.0
+PATIENCE = 10.0
+_REPEATED = 4.0  # a longer solve is timed once
 SVM_PIPELINE = "Prox-SDCA-ADUCA-Newton"
 TUNED_GRAAL = partial(vi.graal, variant="tuned")
 
@@ -28,22 +29,26 @@ def _read(name: str) -> tuple[Any, Any]:
 
 
 def _ours(
-    solve: Callable[..., vi.VIResult],
+    solvers: dict[str, Callable[..., vi.VIResult]],
     problem: Callable[[], vi.Problem],
     patience: float = PATIENCE,
-) -> str:
+) -> dict[str, str]:
     """Seconds to the tolerance, or the gap that is left after `patience` seconds."""
 
-    def call() -> vi.VIResult:
-        deadline = perf_counter() + patience
-        return solve(
-            problem(), max_cycles=10**9, callback=lambda _: perf_counter() > deadline
-        )
+    def call(solve: Callable[..., vi.VIResult], deadline: float | None = None) -> Any:
+        stop = deadline and (lambda _: perf_counter() > deadline)
+        return solve(problem(), max_cycles=10**9, callback=stop)
 
-    time, result = timed(call, 0)
-    if not result.converged:
-        return f"gap {result.gap:.0e} at {time:.0f}"
-    return f"{timed(lambda: solve(problem(), max_cycles=10**9))[0] if time < 2 else time:.3g}"
+    cells, quick = {}, {}
+    for name, solve in solvers.items():
+        call(partial(solve, tol=1e-2), perf_counter() + 1)  # compiles
+        time, result = once(partial(call, solve, perf_counter() + patience))
+        cells[name] = (
+            f"{time:.3g}" if result.converged else f"gap {result.gap:.0e} at {time:.0f}"
+        )
+        if result.converged and time < _REPEATED:
+            quick[name] = partial(call, solve)
+    return cells | {name: f"{time:.3g}" for name, time in in_turns(quick).items()}
 
 
 def _peer(
@@ -82,15 +87,15 @@ def svm() -> Rows:
         interior = partial(
             lambda X, y, tol: clarabel_svm(X, y, 1e-4, 1e-4, tol=tol), X, y
         )
-        yield {
-            "data": name,
-            SVM_PIPELINE: _ours(vi.solve, problem),
-            "ADUCA-Newton": _ours(partial(vi.aduca, warm_start=False), problem),
-            "GRAAL-Newton": _ours(TUNED_GRAAL, problem),
-            "Prox-SDCA": _ours(vi.prox_sdca, problem, 5),
-            "Clarabel": _peer(interior, [1e-6, 1e-7, 1e-8], partial(_gap, problem())),
-            "paper's ADUCA": _ours(partial(vi.aduca, variant="paper"), problem, 5),
+        solvers: Any = {
+            SVM_PIPELINE: vi.solve,
+            "ADUCA-Newton": partial(vi.aduca, warm_start=False),
+            "GRAAL-Newton": TUNED_GRAAL,
+            "Prox-SDCA": vi.prox_sdca,
+            "paper's ADUCA": partial(vi.aduca, variant="paper"),
         }
+        clarabel = _peer(interior, [1e-6, 1e-7, 1e-8], partial(_gap, problem()))
+        yield {"data": name, **_ours(solvers, problem), "Clarabel": clarabel}
 
 
 def ridge_svm() -> Rows:
@@ -102,7 +107,7 @@ def ridge_svm() -> Rows:
         error = partial(_excess, problem(), optimum)
         yield {
             "data, l1 = 0": name,
-            SVM_PIPELINE: _ours(vi.solve, problem),
+            **_ours({SVM_PIPELINE: vi.solve}, problem),
             "LIBLINEAR": _peer(solve, list(np.logspace(-0.5, -5, 10)), error),
         }
 
@@ -120,7 +125,9 @@ def path() -> Rows:
 
     for first, last in (-1, -6), (-3, -5), (-2, -4):
         values = np.logspace(first, last, 11)
-        cold, warm = (timed(partial(follow, values, w), 3)[0] for w in (False, True))
+        cold, warm = in_turns(
+            {str(w): partial(follow, values, w) for w in (False, True)}
+        ).values()
         yield {
             "l2": f"1e{first} to 1e{last}",
             "cold": cold,
@@ -161,12 +168,12 @@ def cycle() -> Rows:
 
 
 def large() -> Rows:
-    for shape, tol, patience in ("susy", 1e-5, PATIENCE), ("gisette", TOL, 150):
+    for shape, tol, patience in ("susy", 1e-5, 60), ("gisette", TOL, 150):
         X, y = simulated_svm(shape)
         problem = partial(vi.ElasticNetSVM, X, y)
         row: dict[str, Any] = {"shape": shape, "tol": f"{tol:.0e}"}
         for name, solve in (SVM_PIPELINE, vi.solve), ("Prox-SDCA", vi.prox_sdca):
-            row[name] = _ours(partial(solve, tol=tol), problem, patience)
+            row |= _ours({name: partial(solve, tol=tol)}, problem, patience)
         if shape == "susy":
             row["solve's peak with X, over X"] = (
                 1 + peak_bytes(partial(vi.solve, problem(), tol=tol))[0] / X.nbytes
@@ -186,8 +193,7 @@ def traffic() -> Rows:
         frank_wolfe(0.1)
         yield {
             "network": name,
-            "ADUCA": _ours(vi.aduca, problem),
-            "gradient projection": _ours(vi.gradient_projection, problem),
+            **_ours({"GradientProjection": vi.solve, "ADUCA": vi.aduca}, problem),
             "AequilibraE": _peer(frank_wolfe, [TOL, TOL / 2], partial(_gap, problem())),
         }
 
@@ -204,15 +210,16 @@ def operators_table() -> Rows:
         ),
     }
     for name, problem in problems.items():
-        row = {
-            "problem": name,
-            "ADUCA": _ours(vi.aduca, problem),
-            "tuned GRAAL": _ours(TUNED_GRAAL, problem),
-            "extragradient": _ours(vi.extragradient, problem, 5),
-            "tuned": _ours(partial(vi.extragradient, variant="tuned"), problem),
+        solvers: Any = {
+            "ADUCA": vi.aduca,
+            "tuned GRAAL": TUNED_GRAAL,
+            "Extragradient": vi.extragradient,
+            "tuned": partial(vi.extragradient, variant="tuned"),
         }
-        if name.startswith("game"):
-            row["PDHG"] = _ours(vi.pdhg, problem)
+        is_game = name.startswith("game")
+        solvers |= {"PDHG": vi.pdhg} if is_game else {}
+        row = {"problem": name, **_ours(solvers, problem)}
+        if is_game:
             row["HiGHS"] = _peer(
                 lambda _: highs_game(A), [TOL], partial(_gap, problem())
             )

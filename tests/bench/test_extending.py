@@ -14,6 +14,7 @@ PAGE = (ROOT / "docs" / "extending.md").read_text(encoding="utf-8")
     ("heading", "output", "solver"),
     [
         ("A GW function", "after", "function[target=my_gw:annealed]"),
+        ("A VI method", "mine", "function[target=my_vi:reflected,variant=tuned]"),
         ("A method that reports", "vi", "Optimistic[step=0.4]"),
         ("A data set", "cycles", "POT-CG"),
     ],

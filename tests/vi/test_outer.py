@@ -19,7 +19,7 @@ from solvers_pkg.vi.outer.run import Run
 
 problems = pytest.mark.parametrize("name", PROBLEMS)
 X, Y = simulated_svm("sparse", 1500, 100)
-SVM = vi.ElasticNetSVM(X, Y, l2=5e-4)
+SVM = vi.ElasticNetSVM(X, Y, l2=1e-3)
 
 
 @pytest.mark.parametrize(

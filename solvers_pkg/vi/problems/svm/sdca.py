@@ -19,7 +19,7 @@ _CYCLES_BETWEEN_CHECKS = 10
 # result the first is shorter, since a round on its few unsettled rows is cheap.
 _SPELL, _WARM_SPELL, _MAX_SPELLS = 8, 2, 4
 _NEAR_SHARE = 0.1
-_MAX_CONDITION = 20.0  # from about here on, rounds from cold are quicker
+_MAX_CONDITION = 10.0  # from about here on, rounds from cold are quicker
 
 
 def is_quick(operator: Any) -> bool:
