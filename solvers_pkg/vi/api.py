@@ -73,9 +73,8 @@ def solve(
         return method(problem, **options)
     if not callable(method):
         raise TypeError(f"method must be a generator function, got {method!r:.80}")
-    return _run(
-        problem, UserMethod(getattr(method, "__name__", "function"), method), options
-    )
+    name = getattr(method, "__name__", "function")
+    return _run(problem, UserMethod(name, method), options)
 
 
 def aduca(
@@ -169,9 +168,8 @@ def prox_sdca(problem: Problem, **options: Any) -> VIResult:
 def lipschitz_constant(problem: Problem, scale: bool = True) -> float:
     """The global constant that CODER and PCCM step by."""
     with _backend(problem, "auto") as kernels:
-        return problem.restarts(
-            kernels, Meter(), scale, None
-        ).operator.cyclic_constant()
+        operator = problem.restarts(kernels, Meter(), scale, None).operator
+        return operator.cyclic_constant()
 
 
 _SOLVERS: dict[str, Callable[..., Any]] = {
@@ -202,20 +200,15 @@ def _run(problem: Problem, method: Method, given: dict[str, Any]) -> VIResult:
     tuned, average = options.variant == "tuned", options.output == "average"
     step = options.initial_step and float(options.initial_step)
     with _backend(problem, options.backend) as backend:
-        setting = (
-            backend,
-            run.meter,
-            options.scale and method.uses_metric,
-            options.start,
-        )
+        scale = options.scale and method.uses_metric
+        setting = backend, run.meter, scale, options.start
         if not (tuned or problem.needs_rounds):
             run_straight(run, problem.restarts(*setting), method, step, average)
             return _result(problem, run, method.name)
         if average:
             raise ValueError("output='average' needs variant='paper', and not traffic")
-        rounds = (problem.restrictions if method.restricts else problem.restarts)(
-            *setting
-        )
+        build = problem.restrictions if method.restricts else problem.restarts
+        rounds = build(*setting)
         rounds.start = rounds.start if options.warm_start else None
         rounds.finish = rounds.finish if options.finish else None
         run_rounds(run, rounds, method.in_rounds if tuned else lambda _: method, step)

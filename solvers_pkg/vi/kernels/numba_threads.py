@@ -18,10 +18,7 @@ from numba.extending import intrinsic
 from ...jit import leaf_kernel
 from .plain import Array
 
-_POLLS, _CLOSE = (
-    100_000,
-    4e-4,
-)  # a thread polls for about this long, in turns and seconds
+_POLLS, _CLOSE = 100_000, 4e-4  # how long a thread polls, in turns and in seconds
 _SHUNNED = 20  # after a long wait, the caller works alone for this many times as long
 _HANDOVER_POLLS = 300  # about a microsecond, in which the caller lets go of the GIL
 

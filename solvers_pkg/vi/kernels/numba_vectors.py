@@ -44,11 +44,8 @@ def project_simplex(point: Array, steps: Array, total: float, out: Array) -> Non
         mass, weight, previous, count = -total, 0.0, count, 0
         for j in range(len(point)):
             step = steps[j] if out[j] > level and out[j] >= 0 else 0.0
-            mass, weight, count = (
-                mass + out[j] * step,
-                weight + step,
-                count + (step > 0),
-            )
+            mass, weight = mass + out[j] * step, weight + step
+            count = count + (step > 0)
         level = max(mass / weight, level)
         if not 1 < count < previous:
             break

@@ -116,10 +116,8 @@ class Aduca(Method):
     def iterates(
         self, operator: Operator, u: Array, value: Array, step: float | None
     ) -> Iterator[Iterate]:
-        advance, (rho0, C, C_hat) = (
-            operator.overrides.get(cycle, cycle),
-            self.constants(),
-        )
+        advance = operator.overrides.get(cycle, cycle)
+        (rho0, C, C_hat) = self.constants()
         beta = self.beta * (1 - self.boldness * _BOLD_AVERAGING)
         widening = 1 + self.boldness * _BOLD_STEP
         state, last, L, L_hat = self.first_step(operator, u, value, step)

@@ -30,11 +30,8 @@ class Extragradient(Method):
     def iterates(
         self, operator: Operator, u: Array, value: Array, step: float | None
     ) -> Iterator[Iterate]:
-        advance, a, total = (
-            operator.overrides.get(half_step, half_step),
-            step or 1.0,
-            0.0,
-        )
+        advance, a = operator.overrides.get(half_step, half_step), step or 1.0
+        total = 0.0
         while True:
             for _ in range(MAX_BACKTRACKS):
                 state = State.at(u, value)

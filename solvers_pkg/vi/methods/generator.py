@@ -11,7 +11,7 @@ from typing import Any
 
 from ... import arguments
 from ..kernels.plain import Array
-from ..operators.base import Operator
+from ..operators.base import TINY, Operator
 from .aduca import Aduca
 from .base import Iterate, Method
 
@@ -55,10 +55,7 @@ class UserMethod(Method):
         def prox(z: Array, step: float) -> Array:
             nonlocal feasible, scaled
             step = arguments.number(float(step), "the prox's step")
-            point = root * z
-            feasible = (
-                operator.prox(point, step * steps) if step else operator.project(point)
-            )
+            feasible = operator.prox(root * z, max(step, TINY) * steps)
             scaled = feasible / root
             return scaled.copy()
 

@@ -35,13 +35,11 @@ class Position:
     memory: Any = None
 
 
-def slope(squared_change_of_value: float, squared_change: float) -> float:
-    """A local Lipschitz estimate: 0 if u did not move, NaN if anything overflowed."""
-    if not math.isfinite(squared_change_of_value + squared_change):
+def slope(changed: float, moved: float) -> float:
+    """‖ΔF‖ / ‖Δu‖ from their squares: 0 if u did not move, NaN after an overflow."""
+    if not math.isfinite(changed + moved):
         return math.nan
-    return (
-        math.sqrt(squared_change_of_value / squared_change) if squared_change else 0.0
-    )
+    return math.sqrt(changed / moved) if moved else 0.0
 
 
 class Operator(ABC):

@@ -97,17 +97,11 @@ def run_rounds(
         except FloatingPointError:
             if overflows == _MAX_OVERFLOWS:
                 raise
-            position, step, failures, overflows = (
-                best,
-                None,
-                failures + 1,
-                overflows + 1,
-            )
+            position, step = best, None
+            failures, overflows = failures + 1, overflows + 1
             continue
         run.notify(run.position.point.copy)
-        step = (
-            last_step if restrictions.keeps_step and math.isfinite(last_step) else None
-        )
+        step = last_step if restrictions.keeps_step else None
         stalled = 0 if position.gap < _PROGRESS * best.gap else stalled + 1
         if stalled > _PATIENCE:
             failures, stalled = failures + 1, 0
@@ -139,10 +133,7 @@ def _run_round(
         if k % restrictions.check_every and not run.must_stop:
             continue
         gap = _gap(operator, u, iterate.value)
-        for other in (
-            mean,
-            None if run.must_stop else extrapolation and extrapolation.point(),
-        ):
+        for other in mean, extrapolation and extrapolation.point():
             if other is not None and (other_gap := _gap(operator, other, None)) < gap:
                 u, gap = other, other_gap
         # A restart at the last point would only lose the samples.

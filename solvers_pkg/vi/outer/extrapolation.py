@@ -34,6 +34,8 @@ class Extrapolation:
             self._samples, self._stride = self._samples[1::2], 2 * self._stride
 
     def point(self) -> Array:
+        if not self._samples:
+            return None
         backend, (last, residual) = self._operator.backend, self._samples[-1]
         changes = backend.xp.stack([other - residual for _, other in self._samples])
         with backend.factorising(changes.size * len(changes)):

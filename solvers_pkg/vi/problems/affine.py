@@ -25,10 +25,8 @@ class AffineOperator(ResidualOperator):
         self.box = problem.box.on(backend, size)
         super().__init__(backend, self.box, equal_blocks(size, self.block_size))
         self.matrix, self.b = backend.matrix(problem.A), backend.put(problem.b)
-        self.initial_point, self.initial_value = (
-            backend.put(problem.initial_point()),
-            self.b,
-        )
+        self.initial_point = backend.put(problem.initial_point())
+        self.initial_value = self.b
         if self.initial_point.any():
             with self.matrix.in_float64():
                 self.initial_value = self.evaluate(self.initial_point)
@@ -94,7 +92,7 @@ class AffineBox(Problem):
         upper: Array = 1.0,
         block_size: int = 1,
     ) -> None:
-        self.A = checked_matrix(A, "A")
+        self.A = checked_matrix(A, "A", vectors=45)  # most are for extrapolation
         n = self.A.shape[0]
         if self.A.shape != (n, n):
             raise ValueError(f"A must be square, got shape {self.A.shape}")

@@ -18,14 +18,12 @@ from ..outer.restarts import Restarts
 from ..outer.restrictions import Restrictions
 from ..result import VIResult
 
-_VECTORS_HELD = 16
 
-
-def checked_matrix(value: Array, name: str) -> Array:
-    """`arguments.matrix`, for which a solve's vectors fit in memory."""
+def checked_matrix(value: Array, name: str, vectors: int = 16) -> Array:
+    """`arguments.matrix`, beside which this many vectors fit in memory."""
     A = arguments.matrix(value, name)
     what = "a problem with a {:,} x {:,} matrix".format(*A.shape)
-    require_memory(8 * _VECTORS_HELD * sum(A.shape), what)
+    require_memory(8 * vectors * sum(A.shape), what)
     return A
 
 
@@ -65,10 +63,9 @@ class Problem(ABC):
         start = start.point if isinstance(start, VIResult) else start
         if isinstance(start, tuple):
             start = np.hstack([to_host(part) for part in start])
-        is_x = isinstance(operator, SaddleOperator) and np.shape(start) == (
-            operator.x.stop,
-        )
-        size = len(start) if is_x else len(u)
+        size = len(u)
+        if isinstance(operator, SaddleOperator) and np.size(start) == operator.x.stop:
+            size = operator.x.stop  # x alone
         u[:size] = to_host(arguments.vector(start, "start", size))
         return Restarts(operator, operator.project(backend.put(u)))
 

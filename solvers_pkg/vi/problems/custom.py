@@ -104,10 +104,8 @@ class OperatorVI(Problem):
             raise TypeError(f"F must be a function, got {type(F).__name__}")
         self.F, self.start = F, arguments.vector(start, "start")
         self.prox: Any = prox
-        size, self.first_value = (
-            arguments.count(len(self.start), "the length of start"),
-            None,
-        )
+        size = arguments.count(len(self.start), "the length of start")
+        self.first_value = None
         if block_size is None:
             self.starts = Blocks(prox, size, "prox", Backend()).starts
         elif isinstance(prox, list | tuple):

@@ -29,11 +29,8 @@ class _Path:
         self, operator: SVMOperator, u: Array, value: Array, primal: float
     ) -> None:
         xp, n, l1 = operator.backend.xp, operator.frozen.n, operator.penalty.l1
-        self.operator, self.x, self.slack = (
-            operator,
-            u[operator.x],
-            n * value[operator.y],
-        )
+        self.operator, self.x = operator, u[operator.x]
+        self.slack = n * value[operator.y]
         self.z, self.a = slice(len(self.x) if l1 else 0), slice(-len(self.slack), None)
         # Σ a is at most twice the optimal value, so a far wider box changes nothing.
         box = min(1 / n, 4 * primal)
@@ -101,10 +98,8 @@ class _Path:
             d_forces = wanted - forces - forces / rooms * d_rooms
             fall = -float(xp.minimum(d_rooms / rooms, d_forces / forces).min())
             length = _TO_BOUNDARY / max(fall, _TO_BOUNDARY)
-            self.rooms, self.forces = (
-                rooms + length * d_rooms,
-                forces + length * d_forces,
-            )
+            self.rooms = rooms + length * d_rooms
+            self.forces = forces + length * d_forces
             reached = float((self.rooms * self.forces).sum())
             mu = (reached / total) ** 3 * total / rooms.size
             wanted = (mu - length * d_rooms * d_forces) / rooms

@@ -30,24 +30,31 @@ class Finish:
         self, operator: Any, began: Position, u: Array, sizes: Sizes, target: float
     ) -> Iterator[Array]:
         """After each step, the best point so far, of a round from `began` to u."""
-        best, matrix = min(operator.assess(u), began, key=_GAP), operator.matrix
-        allowed = max(
-            _PATH_STEPS * factorisation_passes(matrix, matrix.shape[0]), _LEAST_PASSES
-        )
-        allowed *= operator.share if min(matrix.shape) <= MAX_DIRECT_SIZE else np.inf
-        for way in solve_on_free_set, follow_path:
-            smooths, steps = (
-                way is solve_on_free_set,
-                way(operator, best, sizes, target),
-            )
-            with suppress(np.linalg.LinAlgError, TooLargeError, StopIteration):
-                while smooths == (self._waste < allowed):
-                    before, point = operator.meter.passes, next(steps)
-                    self._waste += smooths * (operator.meter.passes - before)
-                    if point is not None:
-                        best = min(best, operator.assess_stretched(point), key=_GAP)
-                    yield best.point
-                    if best.gap <= target:
-                        self._waste *= not smooths
-                        return
-            self._waste += _LEAST_PASSES * operator.share  # a miss counts in full
+        self._best, matrix = min(operator.assess(u), began, key=_GAP), operator.matrix
+        path_passes = _PATH_STEPS * factorisation_passes(matrix, matrix.shape[0])
+        allowed = operator.share * max(path_passes, _LEAST_PASSES)
+        if min(matrix.shape) > MAX_DIRECT_SIZE:
+            allowed = np.inf
+        if self._waste < allowed:
+            before, meter = operator.meter.passes, operator.meter
+            for point in self._steps(solve_on_free_set, operator, sizes, target):
+                yield point
+                if self._waste + meter.passes - before >= allowed:
+                    break
+            if self._best.gap <= target:
+                self._waste = 0.0
+                return
+            # A miss costs the round as well.
+            self._waste += meter.passes - before + operator.share * _LEAST_PASSES
+        if self._waste >= allowed:
+            yield from self._steps(follow_path, operator, sizes, target)
+
+    def _steps(self, way: Any, operator: Any, sizes: Sizes, target: float) -> Any:
+        with suppress(np.linalg.LinAlgError, TooLargeError):
+            for point in way(operator, self._best, sizes, target):
+                if point is not None:
+                    reached = operator.assess_stretched(point)
+                    self._best = min(self._best, reached, key=_GAP)
+                yield self._best.point
+                if self._best.gap <= target:
+                    return

@@ -19,11 +19,8 @@ def _cycle(
     operator: Any, s: State, delayed: Array, correction: Array, *step: Any
 ) -> list[float]:
     """Returns L and L̂. F̃ differs from F on x alone, so only that part of it is kept."""
-    matrix, penalty, inverse = (
-        operator.matrix,
-        operator.penalty,
-        operator.inverse_metric,
-    )
+    matrix, penalty = operator.matrix, operator.penalty
+    inverse = operator.inverse_metric
     vectors, (m, d) = (s.u, s.value, s.centre, inverse), matrix.shape
     operator.meter.passes += operator.share
     moved = step_x(step, vectors, delayed, correction, d, penalty.l1, penalty.l2)

@@ -69,25 +69,14 @@ class SVMOperator(SaddleOperator):
         return product
 
     def bounds(self, u: Array, value: Array) -> tuple[float, float]:
-        """The primal value at x, and the dual value at y:
-
-        -mean(y) - ‖max(|Kᵀy| / n - l1, 0)‖² / (2 l2).
-        """
-        xp, dot, penalty, frozen = (
-            self.backend.xp,
-            self.backend.dot,
-            self.penalty,
-            self.frozen,
-        )
+        """The primal value, and the dual -mean(y) - ‖max(|Kᵀy| / n - l1, 0)‖² / (2 l2)."""
+        xp, dot = self.backend.xp, self.backend.dot
+        penalty, frozen = self.penalty, self.frozen
         x, pull = u[self.x], abs(value[self.x])
         excess = xp.maximum(pull - penalty.l1, 0.0)
+        primal = xp.maximum(value[self.y], 0.0).sum() + dot(frozen.pull, x)
         primal, mass, conjugate, largest = self.backend.floats(
-            xp.maximum(value[self.y], 0.0).sum()
-            + penalty.value(x)
-            + dot(frozen.pull, x),
-            u[self.y].sum(),
-            dot(excess, excess),
-            pull.max(),
+            primal + penalty.value(x), u[self.y].sum(), dot(excess, excess), pull.max()
         )
         mass, duals = frozen.mass - mass / frozen.n, []
         if penalty.l2:

@@ -51,9 +51,8 @@ def solve_ridge(
         passes += taken * m / n
     with matrix.backend.factorising(size * size * max(m, d)):
         system = B.outer(inverse) if by_rows else matrix.gram(1.0 * chosen)
-        system[xp.arange(size), xp.arange(size)] += (
-            1 if by_rows else diagonal
-        ) / weight
+        diagonals = xp.arange(size), xp.arange(size)
+        system[diagonals] += (1 if by_rows else diagonal) / weight
         z = matrix.backend.factorise(system)(right if by_rows else g / weight)
     return inverse * (g - B.transposed_times(z)) if by_rows else z, passes
 

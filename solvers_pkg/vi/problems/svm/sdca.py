@@ -36,13 +36,8 @@ def prox_sdca(operator: Any, position: Position, run: Run, hand_over: bool) -> P
     from .numba_sdca import sdca_epochs
 
     (n, d), penalty = operator.matrix.shape, operator.penalty
-    data = (
-        operator.matrix.rows,
-        operator.signs,
-        operator.row_squares,
-        penalty.l1,
-        penalty.l2,
-    )
+    rows, squares = operator.matrix.rows, operator.row_squares
+    data = rows, operator.signs, squares, penalty.l1, penalty.l2
     u, pull = position.point.copy(), -position.value[:d]
     u[:d] = (pull - pull.clip(-penalty.l1, penalty.l1)) / penalty.l2
     end = run.max_cycles if not hand_over else _WARM_SPELL if u.any() else _SPELL
@@ -62,9 +57,7 @@ def prox_sdca(operator: Any, position: Position, run: Run, hand_over: bool) -> P
                 break
         run.certify(position := operator.assess_stretched(u.copy()))
         if run.n_cycles == end < _SPELL * _MAX_SPELLS:
-            before = [record for record in run.history if record.n_cycles <= end / 2][
-                -1
-            ]
+            *_, before = (past for past in run.history if past.n_cycles <= end / 2)
             rate = min(position.gap / before.gap, 1.0) ** (1 / (end - before.n_cycles))
             end += _SPELL * (position.gap * rate**_SPELL <= run.tol)
     return run.position

@@ -90,11 +90,8 @@ class _Smoothed:
 
     def zeroing(self) -> float:
         """About how far the margins move when `point` sets the small weights to zero."""
-        return (
-            float(self.dot(abs(self.x * self.is_zero), self.sizes.columns))
-            * len(self.y)
-            / self.n
-        )
+        shift = self.dot(abs(self.x * self.is_zero), self.sizes.columns)
+        return float(shift) * len(self.y) / self.n
 
     def point(self) -> Array:
         return self.operator.join(self.x * ~self.is_zero, self.y)

@@ -67,20 +67,16 @@ class WorkingSets(Restrictions):
 
     def _choose_rows(self, position: Position, failures: int) -> Array:
         """The rows to keep, or None for all. It also measures the round's `Sizes`."""
-        full, xp, dot = (
-            self.operator,
-            self.operator.backend.xp,
-            self.operator.backend.dot,
-        )
+        full, xp = self.operator, self.operator.backend.xp
+        dot = self.operator.backend.dot
         y, slack = position.point[full.y], position.value[full.y]
         distance, unsettled = abs(slack), (y + (slack > 0)) != 0
         n, count = len(y), max(int(xp.count_nonzero(unsettled)), 1)
         violation = n * (float(dot(distance * unsettled, distance)) / count) ** 0.5
         primal, held = position.memory, y * unsettled
         box = min(2 * n * primal, 1.0)
-        dual = (
-            1.5 * (float(dot(held, held)) / max(int(xp.count_nonzero(held)), 1)) ** 0.5
-        )
+        n_held = max(int(xp.count_nonzero(held)), 1)
+        dual = 1.5 * (float(dot(held, held)) / n_held) ** 0.5
         dual = (min(dual or box, box) * box) ** 0.5  # a rough start understates y
         error = _BANDS * min(position.gap * primal * n / (count * dual), 1.0)
         self._sizes = Sizes(primal, max(violation, error, 1e-9) / dual, None)
@@ -105,10 +101,8 @@ class WorkingSets(Restrictions):
             n, float(y.sum() - point[full.y].sum()) / n, pull, self._sizes.primal
         )
         operator = type(full)(matrix, signs, full.penalty, frozen)
-        operator.meter, operator.share = (
-            full.meter,
-            matrix.entries / full.matrix.entries,
-        )
+        operator.meter = full.meter
+        operator.share = matrix.entries / full.matrix.entries
         return operator
 
     def lift(self, u: Array) -> Array:

@@ -30,12 +30,8 @@ class PathGeneration(Restrictions):
     def __init__(
         self, network: Network, backend: Backend, scale: bool, start: Any
     ) -> None:
-        self.network, self._backend, self._scale, self._start = (
-            network,
-            backend,
-            scale,
-            start,
-        )
+        self.network, self._backend = network, backend
+        self._scale, self._start = scale, start
 
     def begin(self, run: Run) -> Position:
         """Link flows do not tell their paths: they only choose the first shortest ones."""

@@ -68,10 +68,8 @@ class Network:
                 f"there is demand but no path from node {origin} to node {destination} "
                 "(counted from 0)"
             )
-        total, shortest = (
-            float((flows * costs).sum()),
-            float((self.demand.trips * least).sum()),
-        )
+        total = float((flows * costs).sum())
+        shortest = float((self.demand.trips * least).sum())
         return paths, costs, abs(total - shortest) / (max(total, shortest) or 1.0)
 
     def gap(self, flows: Array) -> float:

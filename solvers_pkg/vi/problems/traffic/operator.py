@@ -27,12 +27,8 @@ class PathOperator(Operator):
         fixed: Array,
         total_cost: float,
     ) -> None:
-        self.bpr, self.paths, self.fixed, self.total_cost = (
-            bpr,
-            paths,
-            fixed,
-            total_cost,
-        )
+        self.bpr, self.paths = bpr, paths
+        self.fixed, self.total_cost = fixed, total_cost
         starts = paths.pair_starts
         self._sizes = np.diff(starts)
         self.trips = np.add.reduceat(paths.flows, starts[:-1]).repeat(self._sizes)
