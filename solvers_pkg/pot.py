@@ -219,7 +219,7 @@ def _solve(
 def _reference_settings(variant: str, n_starts: int, seed: int) -> dict[str, Any]:
     if n_starts != 1:
         raise ValueError("loss_fun='kl_loss' takes only n_starts=1")
-    choice(variant, "variant", "tuned", *PAPER_VARIANTS)
+    choice(variant, "variant", ("tuned", *PAPER_VARIANTS))
     if variant == "tuned":
         return {"random_state": seed}
     return {"step_rule": "fixed", "projection": PAPER_VARIANTS[variant]}

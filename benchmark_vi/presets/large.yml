@@ -13,7 +13,7 @@ solver:
   - GRAAL-Newton
   - CODER-LineSearch
   - GRAAL[variant=[tuned,paper]]
-  - Extragradient
+  - Extragradient[variant=[tuned,paper]]
   - PDHG
   - Prox-SDCA
   - HiGHS

@@ -13,7 +13,7 @@ solver:
   - CODER-LineSearch
   - PCCM
   - GRAAL[variant=[tuned,paper]]
-  - Extragradient
+  - Extragradient[variant=[tuned,paper]]
   - PDHG
   - Prox-SDCA
   - GradientProjection

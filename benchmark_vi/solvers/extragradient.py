@@ -10,5 +10,5 @@ class Solver(LibrarySolver):
 
     name = "Extragradient"
     method = extragradient
-    parameters = {"variant": ["paper", "tuned"], "scale": [True], "backend": ["auto"]}
+    parameters = {"variant": ["paper"], "scale": [True], "backend": ["auto"]}
     unnamed = LibrarySolver.unnamed | {"variant": "paper"}

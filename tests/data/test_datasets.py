@@ -109,7 +109,7 @@ def test_named_sets(key, parameters):
     [
         ("gw/edge_lists", {"path1": "a"}, "path1 and path2 must be given together"),
         ("gw/qaplib", {"name": "nug12", "path": "a"}, "give name or path, not both"),
-        ("gw/tu_graphs", {"name": "mutag"}, "one of 'BZR', 'MUTAG', not 'mutag'"),
+        ("gw/tu_graphs", {"name": "mutag"}, "one of 'BZR', 'MUTAG', got 'mutag'"),
         ("vi/traffic", {"trips": "a"}, "net and trips must be given together"),
     ],
 )

@@ -145,5 +145,5 @@ def test_only_gisette_and_susy_lack_a_checksum():
 
 
 def test_an_unknown_name_lists_the_known_ones():
-    with pytest.raises(ValueError, match=r"'nug12', .*not '\.\./x'"):
+    with pytest.raises(ValueError, match=r"'nug12', .*got '\.\./x'"):
         check_name("../x", "qaplib/")

@@ -71,7 +71,7 @@ def test_power_law_graphs_have_hubs_and_extra_edges():
     [{"n": 1}, {"n": "9"}, {"structure": "paths"}, {"noise": 2}, {"noise": "nan"}],
 )
 def test_bad_parameters_are_named(options):
-    with pytest.raises(ValueError, match=f"^{next(iter(options))} must be"):
+    with pytest.raises((ValueError, TypeError), match=f"^{next(iter(options))} must "):
         paper_graphs(**{"n": 9, **options})
 
 

@@ -49,7 +49,7 @@ def test_shuffling_keeps_each_label_with_its_sample():
 
 def test_penalties_may_come_as_yaml_text():
     assert svm_arguments(None, None, "1e-4", 0)["l1"] == 1e-4
-    with pytest.raises(ValueError, match="l2 must be a number >= 0, not -1"):
+    with pytest.raises(ValueError, match=r"l2 must lie in \[0, inf\), got -1"):
         svm_arguments(None, None, 0, -1)
 
 
@@ -71,7 +71,7 @@ def test_huber_constraints_are_feasible_even_when_tall():
 
 def test_game_sizes_are_checked():
     assert random_game(3, 5).shape == (3, 5)
-    with pytest.raises(ValueError, match="m must be an integer >= 1, not 0"):
+    with pytest.raises(ValueError, match="m must be at least 1, got 0"):
         random_game(0, 5)
 
 

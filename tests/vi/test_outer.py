@@ -1,5 +1,6 @@
 """The stages, the safeguard, `start`, and a user's own method."""
 
+import pickle
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count, islice
@@ -116,6 +117,14 @@ def test_a_start_at_the_solution_needs_no_cycle(name, solve):
         again = solve(problem, start=start)
         assert again.converged and again.n_cycles == 0
     assert (first.point == point).all()
+
+
+@problems
+def test_a_used_problem_and_its_result_can_be_sent_to_another_process(name):
+    problem = PROBLEMS[name]()
+    problem.scores((first := vi.solve(problem)).point)
+    problem, first = pickle.loads(pickle.dumps((problem, first)))
+    assert vi.solve(problem, start=first).n_cycles == 0
 
 
 @problems

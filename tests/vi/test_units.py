@@ -64,6 +64,7 @@ def test_neither_a_far_start_nor_a_huge_cost_loosens_the_gap(s, solve):
     check(solve(vi.OperatorVI(lambda u: u**3 + u - 2, [s, -s])), [1, 1])
     check(solve(vi.AffineBox(np.eye(2), [-0.5, 1 + s], 0, 1e20)), [0.5, 0])
     check(solve(vi.AffineBox(np.diag([s, 1 / s]), [-s / 2, -0.5 / s])), [0.5, 0.5])
+    check(solve(vi.AffineBox(np.diag([0, 0, 1]), [s, -1, -0.5])), [-1, 1, 0.5])
 
 
 @scales

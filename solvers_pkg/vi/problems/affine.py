@@ -12,7 +12,7 @@ from ..methods.base import Method
 from ..methods.extragradient import Extragradient
 from ..operators.base import equal_blocks, spectral_norm
 from ..operators.residual import ResidualOperator
-from ..operators.scaling import equilibrate
+from ..operators.scaling import equilibrate, positive_or_one
 from ..prox.maps import Box
 from .base import Problem, checked_matrix
 
@@ -58,9 +58,13 @@ class AffineOperator(ResidualOperator):
 
     @cached_property
     def residual_metric(self) -> Array:
-        """It equilibrates the mean of each row's squares and its column's."""
-        ones = self.backend.xp.ones(self.size)
-        return equilibrate(lambda w: sum(self.matrix.squares(w, w)) / 2, ones)
+        """It equilibrates the mean of each row's squares and its column's.
+
+        Where F is constant, a step crosses the box.
+        """
+        ones, widths = self.backend.xp.ones(self.size), self.box.upper - self.box.lower
+        constant = abs(self.b) / positive_or_one(widths)
+        return equilibrate(lambda w: sum(self.matrix.squares(w, w)) / 2, ones, constant)
 
     def scale(self) -> None:
         self.inverse_metric = 1 / self.residual_metric

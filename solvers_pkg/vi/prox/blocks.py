@@ -48,7 +48,7 @@ class Blocks:
             raise ValueError(
                 f"{name} has blocks for {sum(sizes)} variables, not {size}"
             )
-        self.starts, self._xp = np.cumsum([0, *sizes]), backend.xp
+        self.starts, self._backend = np.cumsum([0, *sizes]), backend
         self._runs: list[_Run] = []
         first = 0
         for (width, prox), equal in groupby(blocks):
@@ -60,7 +60,7 @@ class Blocks:
             prox(point[span].reshape(-1, width), steps[span].reshape(-1, width)).ravel()
             for span, width, prox in self._runs
         ]
-        return parts[0] if len(parts) == 1 else self._xp.concatenate(parts)
+        return parts[0] if len(parts) == 1 else self._backend.xp.concatenate(parts)
 
     def level(self, metric: Array) -> Array:
         """Give each block of a user's function one entry of Λ, their root mean square."""
