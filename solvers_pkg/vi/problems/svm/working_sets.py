@@ -19,7 +19,7 @@ _NEAR_L1 = 0.7  # a column at zero is kept if its |F_x| reaches this share of l1
 # The final solve is cheap on few columns, so there the method hands over early.
 _FEW_COLUMNS, _SHORT_ROUND, _LONG_ROUND = 400, 20, 60
 # The shares of the full problem's gap that the method, and then the final solve, aim at.
-_METHOD_TARGET, _FINAL_TARGET = 0.1, 0.01
+_METHOD_TARGET, _FINAL_TARGET = 0.1, 0.001
 _BANDS = 3.0
 
 
