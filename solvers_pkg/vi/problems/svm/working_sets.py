@@ -16,10 +16,10 @@ from .operator import Frozen, Sizes, SVMOperator
 
 _SPARE_ROWS = 200
 _NEAR_L1 = 0.7  # a column at zero is kept if its |F_x| reaches this share of l1
-# The final solve is cheap on few columns, so there the method hands over early.
+# The finish is cheap on few columns, so there it takes over early and goes further.
 _FEW_COLUMNS, _SHORT_ROUND, _LONG_ROUND = 400, 20, 60
-# The shares of the full problem's gap that the method, and then the final solve, aim at.
-_METHOD_TARGET, _FINAL_TARGET = 0.1, 0.001
+# The shares of the full problem's gap that the method, and then the finish, aim at.
+_METHOD_TARGET, _FINAL_TARGET, _FAR_TARGET = 0.1, 0.01, 0.001
 _BANDS = 3.0
 
 
@@ -112,7 +112,9 @@ class WorkingSets(Restrictions):
 
     def _newton(self, round: Round, u: Array, run: Run) -> Array:
         began = Position(round.u, self._position.gap, round.value)
-        target = max(_FINAL_TARGET * began.gap, run.tol / 2)
+        is_cheap = round.operator.starts[1] <= _FEW_COLUMNS
+        share = _FAR_TARGET if is_cheap else _FINAL_TARGET
+        target = max(share * began.gap, run.tol / 2)
         better = self._finish(round.operator, began, u, self._sizes, target)
         for point in better:
             u = u if point is began.point else point
