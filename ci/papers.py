@@ -101,8 +101,7 @@ def graal_table() -> None:
     """Passes to a primal error on a9a, where only GRAAL's rule differs."""
     problem = vi.ElasticNetSVM(*read_libsvm(libsvm_file("a9a")))
     optimum = problem.scores(vi.solve(problem, tol=1e-9).point)["primal"]
-    methods = {label: METHODS[label] for label in METHODS if "CODER" not in label}
-    del methods["PCCM"]
+    methods = {k: v for k, v in METHODS.items() if k.startswith(("ADUCA", "GRAAL"))}
     methods["GRAAL, only their φ"] = partial(vi.graal, phi=1 / 0.7)
     errors, rows = [1e-2, 1e-3, 1e-4, 1e-6], []
     for label, method in methods.items():
@@ -180,6 +179,5 @@ if __name__ == "__main__":
     warnings.simplefilter(
         "ignore"
     )  # POT's entropic solvers warn at their iteration caps
-    {"gw": gw_table, "vi": vi_picture, "graal": graal_table}[
-        parser.parse_args().paper
-    ]()
+    papers = {"gw": gw_table, "vi": vi_picture, "graal": graal_table}
+    papers[parser.parse_args().paper]()

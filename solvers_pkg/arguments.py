@@ -80,9 +80,8 @@ def number(
     strict: bool = False,
 ) -> float:
     """A finite number from `low` to `high`, the ends excluded if `strict`."""
-    if not isinstance(value, int | float | np.integer | np.floating) or isinstance(
-        value, bool
-    ):
+    is_real = isinstance(value, int | float | np.integer | np.floating)
+    if not is_real or isinstance(value, bool):
         raise TypeError(f"{name} must be a number, got {value!r}")
     if not (
         math.isfinite(value)

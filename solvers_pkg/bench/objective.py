@@ -16,15 +16,8 @@ from solvers_pkg.bench.provenance import provenance
 #: Columns that verdicts rest on. A solver's detail of such a name becomes `solver_<name>`.
 RESERVED = {
     *("value", "work", "status", "reason", "cut_off", "provenance", "instance", "name"),
-    *(
-        "fingerprint",
-        "target_kind",
-        "start_loss",
-        "reference",
-        "gap",
-        "primal",
-        "lower_bound",
-    ),
+    *("target_kind", "start_loss", "reference", "gap", "primal", "lower_bound"),
+    "fingerprint",
     *("budget", "max_work", "cpu_time", "waited", "workload_time", "thumbnail"),
     *("infeasible", "violation", "feasibility", "raw_loss", "fw_gap", "sparsity"),
     *(

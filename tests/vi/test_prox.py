@@ -99,3 +99,16 @@ def test_on_a_hundred_balls_the_default_needs_fewer_evaluations_than_graal(skew)
     assert all(result.converged for result in results)
     assert sum(result.n_passes for result in results) == len(calls)
     assert max(results[0].n_passes, results[1].n_passes) < results[2].n_passes
+
+
+@pytest.mark.parametrize("s", [1e-8, 1.0, 1e8])
+def test_a_function_that_rounds_small_steps_away_does_not_certify_zero(s):
+    centre, target = s * np.array([0.5, 0.25]), s * np.array([0.5, 3.0])
+
+    def shifted_ball(point, step):
+        return centre + (point - centre) * s / max(np.linalg.norm(point - centre), s)
+
+    nearest = vi.OperatorVI(lambda u: u - target, np.zeros(2), shifted_ball)
+    saddle = vi.SaddleProblem(np.eye(2), shifted_ball, vi.ElasticNet(0, 1), b=target)
+    for result in vi.solve(nearest), vi.solve(saddle, start=([0, 0], -target)):
+        np.testing.assert_allclose(result.solution / s, [0.5, 1.25], atol=1e-5)

@@ -41,7 +41,7 @@ def _await_change(flags: Array, index: int, old: int, polls: int) -> bool:
         if _load(flags, index) != old:
             return True
         delay = 1 / (1 + delay)  # a slow operation leaves the core to its other thread
-    return delay < 0
+    return delay < 0  # false; it keeps the delay from being optimised away
 
 
 @leaf_kernel

@@ -26,6 +26,7 @@ def _steepest_slope(operator: Operator, u: Array, value: Array) -> float:
     for k in range(_POWER_STEPS):
         if not L > 0:
             break
+        # Both ways in turn, since a bound may block one.
         near = operator.project(
             u + (-1) ** (k // 2) / L * operator.inverse_metric * change
         )

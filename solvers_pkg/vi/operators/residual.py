@@ -2,10 +2,11 @@
 
 import math
 
-from ..kernels.plain import Array, Backend
+from ..kernels.plain import Array, Backend, Function
 from .base import TINY, Operator
 
 _ROUNDING = 2.0**-52
+_FACTORS = [1e12**k for k in range(10)]
 
 
 def norms(backend: Backend, metric: Array, *vectors: Array) -> list[list[float]]:
@@ -17,6 +18,18 @@ def norms(backend: Backend, metric: Array, *vectors: Array) -> list[list[float]]
     both = backend.floats(*(backend.dot(v * metric, v) for v in vectors), *plain)
     roots = [math.sqrt(square) for square in both]
     return [roots[: len(plain)], roots[len(plain) :]]
+
+
+def forward_backward(prox: Function, u: Array, value: Array, steps: Array) -> Array:
+    """prox(u - steps · value), also for the vanishing steps that are taken from zero.
+
+    A user's prox may round those away. So longer ones are tried, and scaled back.
+    """
+    for factor in _FACTORS:
+        ahead = prox(u - factor * steps * value, factor * steps) / factor
+        if ahead.any() or u.any():
+            break
+    return ahead
 
 
 class ResidualOperator(Operator):
@@ -35,7 +48,7 @@ class ResidualOperator(Operator):
 
     def gap(self, u: Array, value: Array) -> float:
         metric = self.residual_metric
-        ahead = self.prox(u - value / metric, 1 / metric)
+        ahead = forward_backward(self.prox, u, value, 1 / metric)
         vectors = u - ahead, u, ahead, self.initial_point, self.initial_value / metric
         errors = []
         for residual, size, next_size, *initial in norms(

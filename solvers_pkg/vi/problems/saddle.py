@@ -11,7 +11,7 @@ from ..kernels.plain import Array, Backend
 from ..methods.base import Method
 from ..methods.pdhg import Pdhg
 from ..operators.base import TINY, Position
-from ..operators.residual import norms
+from ..operators.residual import forward_backward, norms
 from ..operators.saddle import SaddleOperator
 from ..operators.scaling import equilibrate
 from ..prox.blocks import Blocks, ProxLike
@@ -79,7 +79,7 @@ class BilinearOperator(SaddleOperator):
             terms = norms(backend, 1 / metric, offset, F - offset)[0]
             force = min(sizes[1 - i], sum(terms) if terms[0] else math.inf)
             steps = sizes[i] / force / metric
-            residual = v - self.proxes[i](v - steps * F, steps)
+            residual = v - forward_backward(self.proxes[i], v, F, steps)
             (error, _), (plain, size) = norms(backend, metric, residual, v)
             errors.append(min(max(error / sizes[i], plain / (size or math.inf)), 1.0))
         return errors

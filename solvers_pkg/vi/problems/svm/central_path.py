@@ -48,9 +48,8 @@ class _Path:
     def _excess(self, x: Array, below: Array) -> Array:
         """l2 x + z - Kᵀa."""
         operator, penalty = self.operator, self.operator.penalty
-        excess = penalty.l2 * x + operator.value_x(
-            x, -operator.frozen.n * below[self.a]
-        )
+        y = -operator.frozen.n * below[self.a]
+        excess = penalty.l2 * x + operator.value_x(x, y)
         excess[self.z] += below[self.z] - penalty.l1
         return excess
 
@@ -60,14 +59,12 @@ class _Path:
         self.E, self.D = self.stiffness[self.a], 0 * self.x + self.operator.penalty.l2
         self.D[self.z] += 1 / self.stiffness[self.z]
         size, self.by_rows = min(X.shape), X.shape[0] < X.shape[1]
-        self.operator.meter.passes += self.operator.share * factorisation_passes(
-            X, X.shape[0]
-        )
+        passes = factorisation_passes(X, X.shape[0])
+        self.operator.meter.passes += self.operator.share * passes
         with X.backend.factorising(size * size * max(X.shape)):
             system = X.outer(1 / self.D) if self.by_rows else X.gram(1 / self.E)
-            system[xp.arange(size), xp.arange(size)] += (
-                self.E if self.by_rows else self.D
-            )
+            diagonal = xp.arange(size), xp.arange(size)
+            system[diagonal] += self.E if self.by_rows else self.D
             self._solve = X.backend.factorise(system)
 
     def _direction(self, excess: Array, aim: Array) -> tuple[Array, Array, Array]:
