@@ -14,7 +14,10 @@ PAGE = (ROOT / "docs" / "extending.md").read_text(encoding="utf-8")
     ("heading", "output", "solver"),
     [
         ("A GW function", "after", "function[target=my_gw:annealed]"),
-        ("A VI method", "mine", "function[target=my_vi:reflected,variant=tuned]"),
+        pytest.param(
+            *("A VI method", "mine", "function[target=my_vi:reflected,variant=tuned]"),
+            marks=pytest.mark.heavy,
+        ),
         ("A method that reports", "vi", "Optimistic[step=0.4]"),
         ("A data set", "cycles", "POT-CG"),
     ],
@@ -41,6 +44,7 @@ def test_a_section_leads_to_a_converged_run(heading, output, solver, tmp_path):
     assert statuses - {"running"} == {"converged"}
 
 
+@pytest.mark.heavy
 def test_the_guard_fails_when_it_is_run_again_on_a_broken_function(tmp_path):
     section = PAGE.split("\n## A GW function")[1].split("\n## ")[0]
     (code,) = re.findall(r"```python\n(.*?)```", section, re.DOTALL)

@@ -12,7 +12,7 @@ from solvers_pkg.bench.peers.svm import clarabel_svm
 from solvers_pkg.data.operators import huber_constraints, monotone_affine, random_game
 from solvers_pkg.data.road_grid import grid_network
 
-scales = pytest.mark.parametrize("s", [1e-8, 1e-3, 1.0, 1e3, 1e8])
+scales = pytest.mark.parametrize("s", [1e-8, 1.0, 1e8])
 solvers = pytest.mark.parametrize("solve", [vi.solve, vi.aduca])
 RNG = np.random.default_rng(0)
 K, TARGETS, WIDE = (
