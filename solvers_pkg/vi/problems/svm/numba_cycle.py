@@ -4,9 +4,8 @@
 weight, and the step of the prox. `vectors` are u, F(u), the centre and Λ⁻¹;
 each holds x, then y.
 
-A cycle steps x first.
-Then each block of rows steps its y and gives its new F_y, and only the rows whose y
-moved add to the change of F_x.
+A cycle steps x first. Then each block of rows steps its y and gives its new F_y, and
+only the rows whose y moved add to the change of F_x.
 """
 
 from typing import Any
