@@ -11,6 +11,7 @@ import pytest
 from benchopt_runs import ROOT
 
 SHARED = {"arguments", "threads", "devices", "jit", "memory", "output", "scaffold"}
+SHARED |= {"numba_dot"}
 
 
 def file_imports(file):

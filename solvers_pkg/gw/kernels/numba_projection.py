@@ -8,6 +8,7 @@ Indices are unsigned, which spares Numba its test for negative ones.
 
 import numpy as np
 
+from ... import numba_dot
 from ...jit import finite_kernel as kernel
 from ..options import Options
 from ..plan import Array
@@ -27,14 +28,6 @@ def _balance(total: float, count: float, top: float, target: float) -> float:
     if count > 0:
         return (target - total) / count
     return target - top if top > NO_ENTRY else 0.0
-
-
-@kernel
-def _dot(a: Array, b: Array) -> float:
-    total = 0.0
-    for j in range(len(a)):
-        total += a[j] * b[j]
-    return total
 
 
 @kernel
@@ -79,7 +72,8 @@ def _newton_direction(
     for j in range(m):
         jacobi[j] = 1.0 / jacobi[j]
         d[j] = jacobi[j] * left[j]
-    rho, enough = _dot(left, d), options.cg_tolerance**2 * _dot(residual, residual)
+    rho = numba_dot.dot(left, d)
+    enough = options.cg_tolerance**2 * numba_dot.dot(residual, residual)
     for _ in range(min(2 * m, options.cg_steps)):
         for j in range(m):
             image[j] = diagonal[j] * d[j]
@@ -90,7 +84,7 @@ def _newton_direction(
             total *= weights[i]
             for e in range(starts[i], starts[i + 1]):
                 image[links[e]] -= total
-        length = rho / max(_dot(d, image), 1e-300)
+        length = rho / max(numba_dot.dot(d, image), 1e-300)
         previous, rho, remaining = rho, 0.0, 0.0
         for j in range(m):
             v[j] += length * d[j]
@@ -124,7 +118,7 @@ def _marginal_error(
             total += mass
             col_residual[cols[e]] -= mass
         residual[i] -= total
-    return np.sqrt(_dot(residual, residual))
+    return np.sqrt(numba_dot.dot(residual, residual))
 
 
 @kernel
@@ -200,12 +194,14 @@ def _newton(
     for _ in range(options.newton_steps):
         if error <= tol:
             break
-        damping = max(caution * error / np.sqrt(_dot(r, r)), options.least_damping)
+        damping = max(
+            caution * error / np.sqrt(numba_dot.dot(r, r)), options.least_damping
+        )
         _newton_direction(indptr, cols, z, residual, damping, direction, options)
         for i in range(n):
             for e in range(indptr[i], indptr[i + 1]):
                 change[e] = direction[i] + col_direction[cols[e]]
-        length = _line_search(z, change, _dot(residual, direction), options)
+        length = _line_search(z, change, numba_dot.dot(residual, direction), options)
         caution = _next_caution(caution, length, options)
         for e in range(len(z)):
             z[e] += length * change[e]

@@ -6,6 +6,7 @@ from typing import Any
 from numba import config
 from scipy.linalg import lapack
 
+from ... import numba_dot
 from ...threads import blas_threads, serial_blas
 from . import numba_vectors
 from .numba_matrix import NumbaMatrix
@@ -19,7 +20,7 @@ _UNTHREADED, _LONG = 2**18, 1e10
 
 class NumbaBackend(Backend):
     compiles = True
-    dot = staticmethod(numba_vectors.dot)
+    dot = staticmethod(numba_dot.dot)
     clipped_dot = staticmethod(numba_vectors.clipped_dot)
     distance = staticmethod(numba_vectors.distance)
     simplices = staticmethod(numba_vectors.simplices)

@@ -7,14 +7,6 @@ from .plain import Array
 
 
 @leaf_kernel
-def dot(a: Array, b: Array) -> float:
-    total = 0.0
-    for j in range(len(a)):
-        total += a[j] * b[j]
-    return total
-
-
-@leaf_kernel
 def clipped_dot(a: Array, b: Array, t: float, box: Array, c: Array) -> float:
     total = 0.0
     for j in range(len(a)):

@@ -4,7 +4,7 @@ from ...kernels.plain import Array, Matrix
 
 _CG_TOLERANCE = 0.02
 _MIN_CG_STEPS, _MAX_CG_STEPS = 20, 500
-_FEW_COLUMNS, MAX_DIRECT_SIZE = 256, 6000
+_SMALL_SYSTEM, MAX_DIRECT_SIZE = 256, 6000
 # Work is counted in matrix entries of a product. In these units:
 _DENSE_OPERATION = 1 / 40
 _SPARSE_OUTER_ENTRY = 30  # an entry of B Bᵀ, for a sparse B
@@ -35,7 +35,7 @@ def solve_ridge(
     m = int(xp.count_nonzero(chosen))
     if m == 0:
         return g / diagonal, 0.0
-    by_rows = m < d and d > _FEW_COLUMNS
+    by_rows = m < d and d > _SMALL_SYSTEM
     size, passes = m if by_rows else d, factorisation_passes(matrix, m)
     can_factorise, entries = size <= MAX_DIRECT_SIZE, 2 * matrix.entries
     steps = min(int(passes * entries / (entries * m / n + _CG_OVERHEAD)), _MAX_CG_STEPS)
