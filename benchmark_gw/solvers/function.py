@@ -1,9 +1,12 @@
 from pkgutil import resolve_name
+from typing import Any
 
+from solvers_pkg.bench.all_pairs import in_a_loop
 from solvers_pkg.bench.gw import arrays
 from solvers_pkg.bench.outcomes import Iterate, Skip
 from solvers_pkg.bench.peers.function import call_like_pot
 from solvers_pkg.bench.solver import RerunSolver
+from solvers_pkg.data.instance import GWCollection
 
 
 class Solver(RerunSolver):
@@ -25,12 +28,21 @@ class Solver(RerunSolver):
         return [self.target.partition(":")[0]]
 
     def check(self) -> None:
-        if self.fused != (self.task.M is not None):
-            raise Skip(f"this instance needs a function with fused={not self.fused}")
-        self.function = resolve_name(self.target)
+        self.function = self._function(self.task.M is not None)
 
     def efforts(self) -> list[None]:
         return [None]
 
     def attempt(self, effort: None) -> Iterate:
         return call_like_pot(self.function, *arrays(self.task))
+
+    def all_pairs(self, collection: GWCollection) -> Iterate:
+        function = self._function(collection.features is not None)
+        return in_a_loop(
+            collection, lambda pair: call_like_pot(function, *arrays(pair))
+        )
+
+    def _function(self, is_fused: bool) -> Any:
+        if self.fused != is_fused:
+            raise Skip(f"this instance needs a function with fused={is_fused}")
+        return resolve_name(self.target)

@@ -1,7 +1,9 @@
+from solvers_pkg.bench.all_pairs import by_pairwise
 from solvers_pkg.bench.gw import call_ipg, run_ipg
-from solvers_pkg.bench.outcomes import Iterate
+from solvers_pkg.bench.outcomes import Iterate, Skip
 from solvers_pkg.bench.recorder import Recorder
 from solvers_pkg.bench.solver import BenchSolver
+from solvers_pkg.data.instance import GWCollection
 
 
 class Solver(BenchSolver):
@@ -22,3 +24,9 @@ class Solver(BenchSolver):
         return self.call_repeatedly(
             lambda cap: call_ipg(self.task, max_iter=cap, **options), record
         )
+
+    def all_pairs(self, collection: GWCollection) -> Iterate:
+        if self.variant != "tuned" or self.backend not in ("auto", "numba"):
+            raise Skip("all pairs are solved by the tuned variant on Numba")
+        seed = self.get_seed(use_repetition=True)
+        return by_pairwise(collection, n_starts=self.n_starts, seed=seed)

@@ -1,7 +1,9 @@
+from solvers_pkg.bench.all_pairs import in_a_loop
 from solvers_pkg.bench.gw import arrays
 from solvers_pkg.bench.outcomes import Iterate
 from solvers_pkg.bench.peers.pot import cg
 from solvers_pkg.bench.solver import RerunSolver
+from solvers_pkg.data.instance import GWCollection
 
 
 class Solver(RerunSolver):
@@ -19,3 +21,10 @@ class Solver(RerunSolver):
         return cg(
             *arrays(self.task), max_iter=effort, n_starts=self.n_starts, seed=seed
         )
+
+    def all_pairs(self, collection: GWCollection) -> Iterate:
+        options = {
+            "n_starts": self.n_starts,
+            "seed": self.get_seed(use_repetition=True),
+        }
+        return in_a_loop(collection, lambda pair: cg(*arrays(pair), **options))

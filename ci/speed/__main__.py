@@ -4,10 +4,14 @@ import argparse
 
 from tabulate import tabulate
 
-from ci.speed import ablation, gw, surface, vi
+from ci.speed import ablation, alignment, all_pairs, gw, surface, vi
 
 TABLES = {
     "graphs": gw.graphs,
+    "networks": alignment.named,
+    "more-networks": alignment.further,
+    "collections": all_pairs.collections,
+    "copies": all_pairs.copies,
     "shapes": gw.shapes,
     "small-gw": gw.small,
     "large-gw": gw.large,

@@ -15,17 +15,32 @@ from ci.speed.families import FAMILIES
 from ci.speed.timing import Rows, once
 from solvers_pkg.data.instance import GWInstance
 from solvers_pkg.gw import Options, ipg, scoring
+from solvers_pkg.gw.tuned.rosters import STARTS
+
+_ROSTERS = [name for name in vars(Options) if name.endswith("roster")]
+
+
+def _without(start: str) -> dict[str, Any]:
+    return {
+        name: tuple(s for s in getattr(Options, name) if s != start)
+        for name in _ROSTERS
+    }
+
 
 CHANGES: dict[str, dict[str, Any]] = {
     "default": {},
+    "first start alone": {name: getattr(Options, name)[:1] for name in _ROSTERS},
+    **{f"no {start}": _without(start) for start in STARTS},
     "no flat spectrum": {"flat_spectrum": 0.0},
+    "always flat": {"flat_spectrum": math.inf},
+    "nothing is dear": {"dear_points": 10**6},
+    "no giving up": {"hope": math.inf},
     "no diagonal shift": {"diagonal_energy": 0.0},
     "always shift": {"diagonal_energy": math.inf},
     "full rank": {"low_rank_energy": math.inf},
     "rank 16": {"rank": 16},
-    "rank 64": {"rank": 64},
     "no small size": {"small_size": 0},
-    "small to 128": {"small_size": 128},
+    "small to 64": {"small_size": 64},
     "never sparse": {"sparse_density": -1.0},
     "no dense plan": {"dense_support": math.inf},
     "no updates": {"update_rows": 0.0},
@@ -38,11 +53,8 @@ _MAX_ITER = 5000
 
 def _run(x: GWInstance, options: Options) -> tuple[float, float, bool]:
     solve = partial(ipg, x.C1, x.C2, x.p, x.q, M=x.M, alpha=x.alpha)
-    calls = [
-        once(partial(solve, options=options, max_iter=_MAX_ITER)) for _ in range(2)
-    ]
-    result = calls[0][1]
-    return min(time for time, _ in calls), result.loss, result.converged
+    time, result = once(partial(solve, options=options, max_iter=_MAX_ITER))
+    return time, result.loss, result.converged
 
 
 def table() -> Rows:

@@ -1,34 +1,24 @@
 """GW instances by family. All but the generated ones are read from $VIGW_DATA."""
 
-import gzip
 import lzma
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-import pandas as pd
 import trimesh
-from scipy import sparse
-from scipy.spatial.distance import cdist, squareform
+from scipy.spatial.distance import cdist
 
 from solvers_pkg.data import alignment, meshes, qaplib, tu
 from solvers_pkg.data.clouds import point_clouds
-from solvers_pkg.data.edges import read_edge_list
+from solvers_pkg.data.collection import named_collection, read_collection
 from solvers_pkg.data.instance import GWInstance, uniform_instance
 from solvers_pkg.data.partition import partition
 from solvers_pkg.data.random_graphs import paper_graphs, power_law_graphs
 from solvers_pkg.data.single_cell import snare_seq
-from solvers_pkg.data.structure import undirected_graph
 
 Instances = Iterator[GWInstance]
 QAPLIB = "chr12a nug12 tai12b lipa20a bur26a kra30a ste36a tai50a lipa90a sko100a esc128 tai150b"
-_NETWORKS = (
-    "bio-celegans.txt",
-    "ca-netscience.txt",
-    "voles/mammalia-voles-plj-trapping_100.txt",
-)
 
 
 def _file(name: str) -> Path:
@@ -37,14 +27,11 @@ def _file(name: str) -> Path:
 
 def _thinned_networks(structure: str) -> Instances:
     """Each network against itself less 5% and 20% of its edges."""
-    rng = np.random.default_rng(0)
-    for name in _NETWORKS:
-        graph = read_edge_list(_file(f"graphs/{name}"))[1]
-        n, (tail, head) = graph.shape[0], sparse.triu(graph).nonzero()
-        for share in 0.05, 0.05, 0.2, 0.2:
-            kept = rng.random(len(tail)) > share
-            thinned = undirected_graph(n, tail[kept], head[kept])
-            yield alignment.align_graphs(graph, thinned, np.arange(n), structure, rng)
+    for name in "bio-celegans", "ca-netscience", "voles":
+        for seed, share in enumerate([0.05, 0.05, 0.2, 0.2]):
+            yield alignment.thinned_network(
+                alignment.network_file(name), share, seed, structure
+            )
 
 
 def networks() -> Instances:
@@ -69,19 +56,15 @@ def surfaces() -> Instances:
 
 
 def molecules(fused: bool) -> Instances:
-    with TemporaryDirectory() as folder:
-        for file in _file("graphs/tu/COX2").glob("*.gz"):
-            Path(folder, file.stem).write_bytes(gzip.decompress(file.read_bytes()))
-        folders = Path(folder), tu.tu_folder("MUTAG"), tu.tu_folder("BZR")
-        collections = list(map(tu.read_tu, folders))
-    for collection in collections:
+    for name in "COX2", "MUTAG", "BZR":
+        collection = tu.read_tu(tu.tu_folder(name))
         yield from (tu.tu_pair(collection, seed, fused=fused) for seed in range(100))
 
 
 def neurons() -> Instances:
-    cells = pd.read_csv(_file("neurons/icdm_euclidean.csv.gz"), index_col=0).to_numpy()
-    for pair in np.random.default_rng(0).choice(cells, (200, 2)):
-        yield uniform_instance(*map(squareform, pair))
+    cells = np.array(read_collection(*named_collection("neurons")).spaces)
+    for first, second in np.random.default_rng(0).choice(cells, (200, 2)):
+        yield uniform_instance(first, second)
 
 
 def qap() -> Instances:

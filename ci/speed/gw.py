@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from statistics import mean, median
 from typing import Any
 
+import numpy as np
+from threadpoolctl import threadpool_limits
+
 from ci.speed.families import QAPLIB, koala
 from ci.speed.load import under_load
-from ci.speed.timing import Rows, once, peak_bytes, timed
+from ci.speed.timing import Rows, in_turns, once, peak_bytes
 from solvers_pkg.bench.peers.faq import faq
 from solvers_pkg.bench.peers.pot import cg
 from solvers_pkg.data import (
@@ -47,56 +51,44 @@ def _compare(
     solvers: dict[str, Solver] | None = None,
     average: Callable[[list[float]], float] = mean,
 ) -> dict[str, Any]:
-    """Median time, and the average loss and score, of each solver in turn."""
-    cells: dict[str, list[str]] = {"seconds": [], "loss": [], "score": []}
-    solvers, medians = solvers or {"iPG": _ipg, "CG": _cg}, []
+    """Median time, and the average loss and score, of solvers that take turns on one thread."""
+    solvers = solvers or {"iPG": _ipg, "CG": _cg}
     for solve in solvers.values():
-        timed(partial(solve, paper_graphs(20)), 0)
-        times, losses, scores = [], [], []
-        for x in instances:
+        solve(paper_graphs(20))
+    figures = np.zeros((len(instances), len(solvers), 3))
+    with threadpool_limits(1):
+        for (i, x), (k, solve) in product(
+            enumerate(instances), enumerate(solvers.values())
+        ):
             time, plan = once(partial(solve, x))
-            times.append(time)
-            losses.append(scoring.loss(x.C1, x.C2, plan, x.M, x.alpha))
-            if score:
-                scores.append(
-                    task_scores(
-                        x.truth, plan.toarray() if hasattr(plan, "nnz") else plan
-                    )[score]
-                )
-        medians.append(median(times))
-        cells["seconds"].append(f"{medians[-1]:.3g}")
-        cells["loss"].append(f"{average(losses):.4g}")
-        cells["score"].append(f"{average(scores):.3f}" if score else "")
+            found = task_scores(x.truth, scoring.dense(plan))[score] if score else 0
+            figures[i, k] = time, scoring.loss(x.C1, x.C2, plan, x.M, x.alpha), found
+    times, losses, scores = figures.T
+    medians = np.median(times, axis=1)
+    listed = " / ".join(f"{average(row):.3f}" for row in scores)
     return {
         "input (instances)": f"{name} ({len(instances)})",
         "solvers": " / ".join(solvers),
-        "seconds": " / ".join(cells["seconds"]),
+        "seconds": " / ".join(f"{time:.3g}" for time in medians),
         "time ratio": " / ".join(f"{medians[0] / other:.2g}" for other in medians[1:]),
-        "loss": " / ".join(cells["loss"]),
-        "score": f"{score} {' / '.join(cells['score'])}" if score else "",
+        "loss": " / ".join(f"{average(row):.4g}" for row in losses),
+        "score": f"{score} {listed}" if score else "",
     }
 
 
 def graphs() -> Rows:
     with_faq: dict[str, Solver] = {"iPG": _ipg, "CG": _cg, "FAQ": _faq}
     for n in 100, 300, 500:
-        instances = [paper_graphs(n, seed) for seed in range(1000, 1020)]
-        yield _compare(f"paper's graphs, n = {n}", instances, "accuracy", with_faq)
+        instances = [paper_graphs(n, seed) for seed in range(1000, 1040)]
+        four: dict[str, Solver] = {"4 starts": partial(_ipg, n_starts=4)}
         yield _compare(
-            "the same, 8 starts",
-            instances,
-            "accuracy",
-            {"iPG": partial(_ipg, n_starts=8)},
+            f"paper's graphs, n = {n}", instances, "accuracy", with_faq | four
         )
     instances = [power_law_graphs(500, seed) for seed in range(1000, 1005)]
     yield _compare("heavy-tailed graphs, n = 500", instances, "accuracy", with_faq)
-    for noise in 5, 25:
-        yield _compare(
-            f"yeast 0 against {noise}",
-            [alignment.yeast(noise, 1000)],
-            "accuracy",
-            with_faq,
-        )
+    yield _compare(
+        "yeast 0 against 5", [alignment.yeast(5, 1000)], "accuracy", with_faq
+    )
     yield _compare("email-Eu-core", [partition.partition("email-Eu-core", 1000)], "ami")
 
 
@@ -147,8 +139,7 @@ def large() -> Rows:
 
 def wrapper() -> Rows:
     x = paper_graphs(500, 1000)
-    library = 0.0
-    for name, call in {
+    calls = {
         "`ipg`": partial(ipg, x.C1, x.C2, x.p, x.q),
         "`ipg_gromov_wasserstein`": partial(
             ipg_gromov_wasserstein, x.C1, x.C2, x.p, x.q
@@ -157,10 +148,10 @@ def wrapper() -> Rows:
             ipg_gromov_wasserstein, x.C1, x.C2, x.p, x.q, log=True
         ),
         '`ipg(backend="numpy")`': partial(ipg, x.C1, x.C2, x.p, x.q, backend="numpy"),
-    }.items():
-        time = timed(call, 3)[0]
-        library = library or time
-        yield {"call at n = 500": name, "seconds": time, "ratio": time / library}
+    }
+    times = in_turns(calls, 10)
+    for name, time in times.items():
+        yield {"call at n = 500": name, "seconds": time, "ratio": time / times["`ipg`"]}
 
 
 def patched_pot() -> Rows:

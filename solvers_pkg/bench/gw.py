@@ -7,16 +7,14 @@ import numpy as np
 from scipy.sparse.linalg import svds
 
 from solvers_pkg.bench.budget import positive_number
-from solvers_pkg.bench.outcomes import Iterate
+from solvers_pkg.bench.outcomes import Iterate, Skip
 from solvers_pkg.bench.peers.pot import entropic
 from solvers_pkg.bench.recorder import UNLIMITED, Recorder
-from solvers_pkg.bench.solver import RerunSolver
+from solvers_pkg.bench.solver import BenchSolver, RerunSolver
 from solvers_pkg.bench.thumbnail import thumbnail
 from solvers_pkg.data.instance import GWInstance
 from solvers_pkg.gw import ipg, quality, scoring
 
-# A raw plan whose marginals are further off than this, in L1, is flagged.
-_INFEASIBLE = 1e-6
 # The Frank-Wolfe gap takes an exact transport solve, which outlasts iPG beyond this.
 _LARGEST_FW_GAP = 2500**2
 
@@ -35,6 +33,13 @@ class EntropicSolver(RerunSolver):
             max_iter=effort,
             backend=self.backend,
         )
+
+
+class CollectionSolver(BenchSolver):
+    """A solver that is made for all pairs of a collection. Subclasses write `all_pairs`."""
+
+    def solve(self, record: Recorder) -> Iterate | None:
+        raise Skip("solves only all pairs of a collection")
 
 
 def arrays(task: GWInstance) -> tuple[Any, ...]:
@@ -83,7 +88,7 @@ def plan_scores(instance: GWInstance, raw: Any, last: bool) -> dict[str, Any]:
     scores: dict[str, Any] = {
         "value": value,
         "violation": violation,
-        "infeasible": float(violation > _INFEASIBLE),
+        "infeasible": float(violation > scoring.INFEASIBLE),
     }
     if not last:
         return scores

@@ -27,6 +27,8 @@ RESERVED = {
         "label_transfer",
         "correspondence_error",
         "qap_gap",
+        "wrong_edges",
+        "neighbour_accuracy",
     ),
 }
 

@@ -10,9 +10,10 @@ from typing import Any, ClassVar
 from solvers_pkg.bench.benchopt_private import Curve, SolverHooks
 from solvers_pkg.bench.budget import Limits
 from solvers_pkg.bench.clock import Clock
-from solvers_pkg.bench.outcomes import Iterate
+from solvers_pkg.bench.outcomes import Iterate, Skip
 from solvers_pkg.bench.recorder import Recorder
 from solvers_pkg.bench.supervisor import supervise
+from solvers_pkg.data.instance import GWCollection
 
 _WARM_UP_ROWS = 3
 # The last call from scratch is sized to take the first share of the budget.
@@ -28,7 +29,7 @@ class BenchSolver(SolverHooks):
     Attributes
     ----------
     task
-        The problem: a `GWInstance` without its truth, or a `VITask`.
+        The problem: a `GWInstance` or a `GWCollection` without its truth, or a `VITask`.
     limits
         `limits.budget` is the solver time allowed, in seconds.
     requires
@@ -55,6 +56,10 @@ class BenchSolver(SolverHooks):
     @abstractmethod
     def solve(self, record: Recorder) -> Iterate | None:
         """Solve `self.task`, set-up included; stop when `record(snapshot)` is true."""
+
+    def all_pairs(self, collection: GWCollection) -> Iterate:
+        """In place of `solve`, where the task is a collection; see `bench.all_pairs`."""
+        raise Skip("solves only one pair")
 
     def rehearse(self) -> None:
         """Run briefly off the clock, on the real instance and so on its kernels."""

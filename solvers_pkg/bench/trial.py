@@ -7,7 +7,7 @@ import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, NamedTuple
@@ -21,7 +21,12 @@ from solvers_pkg.bench.isolation import Ask
 from solvers_pkg.bench.outcomes import Skip, diagnose
 from solvers_pkg.bench.recorder import Recorder, RunEnded
 from solvers_pkg.bench.workload import workload_seconds
+from solvers_pkg.data.instance import GWCollection
 from solvers_pkg.devices import load_cupy
+
+_REHEARSED = 12
+# A long compilation shows signs of life by the functions that it calls, down to this depth.
+_NESTED = 6
 
 
 class Loading(NamedTuple):
@@ -61,7 +66,7 @@ class Trial:
                 # Peers warn at every capped call; the status column tells the outcome.
                 warnings.simplefilter("ignore")
                 with suppress(RunEnded):
-                    self.solver.rehearse()
+                    self._rehearse()
                 self._hand_over()
                 self.task = b""
                 ask(Workload(workload_seconds()))
@@ -92,7 +97,8 @@ class Trial:
         skip, reason = solver.skip(task=solver.task, limits=self.limits)
         if skip:
             raise Skip(reason)
-        solver.check()
+        if not isinstance(solver.task, GWCollection):
+            solver.check()
         for module, extra in solver.requires.items():
             if find_spec(module) is None:
                 raise Skip(f"needs {module}: install the {extra} extra")
@@ -101,10 +107,24 @@ class Trial:
             record.clock = Clock(load_cupy().cuda.runtime.deviceSynchronize)
         solver.compile()
 
+    def _rehearse(self) -> None:
+        task = self.solver.task
+        if not isinstance(task, GWCollection):
+            return self.solver.rehearse()
+        # Enough pairs to start every worker.
+        features = task.features and task.features[:_REHEARSED]
+        self.solver.all_pairs(
+            replace(task, spaces=task.spaces[:_REHEARSED], features=features)
+        )
+
     def _solve(self, record: Recorder) -> None:
+        solver = self.solver
         with record.clock.ignoring_compilation(), suppress(RunEnded):
             record.clock.restart()
-            record.finish(self.solver.solve(record))
+            if isinstance(solver.task, GWCollection):
+                record.finish(solver.all_pairs(solver.task))
+            else:
+                record.finish(solver.solve(record))
 
 
 @contextmanager
@@ -117,15 +137,15 @@ def _announcing_compilation(ask: Ask) -> Iterator[None]:
 
         def on_start(self, event: object) -> None:
             self.depth += 1
-            self.announce(self.depth == 1)
+            self.announce()
 
         def on_end(self, event: object) -> None:
             self.depth -= 1
-            self.announce(self.depth == 0)
+            self.announce()
 
-        def announce(self, outermost: bool) -> None:
+        def announce(self) -> None:
             # A process that the solver forks inherits this listener.
-            if outermost and os.getpid() == pid:
+            if self.depth <= _NESTED and os.getpid() == pid:
                 ask(Loading(self.depth > 0))
 
     with event.install_listener("numba:compiler_lock", Announcer()):

@@ -30,6 +30,25 @@ class GWInstance:
     truth: dict[str, Any] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class GWCollection:
+    """Spaces with uniform weights, each pair of which is a GW problem.
+
+    With `features`, an (n, d) array for each space, M is their distance in `metric`.
+    `truth` may hold `labels`, one for each space.
+    """
+
+    spaces: list[Matrix]
+    features: list[np.ndarray] | None = None
+    metric: str = "euclidean"
+    alpha: float = 0.5
+    truth: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def sizes(self) -> list[int]:
+        return [C.shape[0] for C in self.spaces]
+
+
 def uniform_instance(C1: Matrix, C2: Matrix, **fields: Any) -> GWInstance:
     """An instance in which all points of a space weigh the same."""
     n, m = C1.shape[0], C2.shape[0]

@@ -52,14 +52,15 @@ def user_matrices(
         cost = cost[np.ix_(order1, order2)]
     known = {}
     if truth is not None:
-        known["partner"] = follow(_partners(truth, n, m)[order1], order2)
+        known["partner"] = follow(row_partners(truth, n, m)[order1], order2)
         if kind == "points":
             known["distances"] = C2 if metric == "euclidean" else np.sqrt(C2)
     weights = _weights(p, n)[order1], _weights(q, m)[order2]
     return GWInstance(C1, C2, *weights, cost, alpha, points1, points2, known)
 
 
-def _partners(truth: PathLike, n: int, m: int) -> np.ndarray:
+def row_partners(truth: PathLike, n: int, m: int) -> np.ndarray:
+    """Each row's partner or -1, from a file of pairs counted from 0, or from "rows"."""
     if truth != "rows":
         return read_partners(truth, map(str, range(n)), map(str, range(m)))
     if n != m:

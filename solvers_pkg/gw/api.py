@@ -1,8 +1,8 @@
 """The public call: it checks a problem, runs iPG from each start and keeps the best plan."""
 
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable
 from contextlib import nullcontext
-from itertools import islice
 from typing import Any
 
 from .. import arguments
@@ -12,12 +12,15 @@ from .geometry.points import Points
 from .kernels import kernels_for
 from .options import DEFAULTS, Options
 from .plan import Array, Plan
-from .problem import Problem, square_matrix
-from .result import GWResult, Outcome, Progress
+from .problem import Problem
+from .result import GWResult, History, Outcome, Progress, Record
+from .space import Space, square_matrix
 from .tuned import solve as tuned
 
 #: The paper's variants, and the solver of their projections.
 PAPER_VARIANTS = {"paper": "newton", "paper-accelerated": "accelerated"}
+# BLAS shares no product of smaller matrices among its threads.
+_UNTHREADED = 60
 
 
 def ipg(
@@ -83,12 +86,7 @@ def ipg(
         arguments.choice(variant, "variant", ("tuned", *PAPER_VARIANTS)) == "tuned"
     )
     alpha = arguments.number(alpha, "alpha", 0, 1)
-    default_tol, default_max_iter = (1e-10, 20_000) if is_tuned else (1e-7, 5000)
-    tol = arguments.number(default_tol if tol is None else tol, "tol", 0, 1)
-    max_iter = default_max_iter if max_iter is None else max_iter
-    arguments.count(max_iter, "max_iter", 0)
-    arguments.count(n_starts, "n_starts", 1)
-    arguments.count(seed, "seed", 0)
+    tol, max_iter = checked_effort(tol, max_iter, n_starts, seed, is_tuned)
     if step is not None:
         arguments.number(step, "step", strict=True)
     given = [X.X if isinstance(X, Points) else X for X in (C1, C2, p, q, M, init)]
@@ -96,42 +94,44 @@ def ipg(
     C1, C2 = square_matrix(C1, "C1"), square_matrix(C2, "C2")
     others = [X for X in (M, init) if X is not None]
     if is_tuned:
-        require_room(kernels, C1, C2, others, plans=3, factors=1)
+        tuned.require_search_room(kernels, C1, C2, others, max_iter, options)
     else:
         require_room(kernels, C1, C2, others, plans=14, factors=3, densifies=True)
-    problem = Problem(kernels, C1, C2, p, q, M, alpha, init)
+    first = Space(kernels, C1, p, ("C1", "p"), options)
+    second = Space(kernels, C2, q, ("C2", "q"), options)
     deliver = (lambda X: X) if any(map(on_gpu, given)) else kernels.to_host
-    if is_tuned:
-        attempts: Iterator[Any] = tuned.attempts(problem, seed, tol, step, options)
-    else:
-        from . import paper  # it imports POT
-
-        attempts = paper.attempts(problem, seed, tol, step, PAPER_VARIANTS[variant])
     best: Outcome | None = None
-    n_iter, interrupted = 0, False
+    n_iter = 0
 
     def current_plan() -> Array:
-        plan: Plan = best.plan if best else problem.feasible(attempt.plan())
+        plan: Plan = best.plan if best else problem.feasible(history.plan())
         return deliver(problem.restore(plan))
 
-    is_large = is_tuned and max(problem.shape) > options.small_size
-    with kernels.threads() if is_large else nullcontext():
-        for _ in range(n_starts):
-            attempt, records = next(attempts), []
-            for record in islice(attempt.records, max_iter):
-                records.append(record)
-                n_iter += 1
-                if callback and callback(Progress(n_iter, record, current_plan)):
-                    interrupted = True
-                    break
-            outcome = attempt.outcome()
+    def report(record: Record) -> bool:
+        nonlocal n_iter
+        n_iter += 1
+        return bool(callback and callback(Progress(n_iter, record, current_plan)))
+
+    is_threaded = is_tuned and max(first.size, second.size) > _UNTHREADED
+    with kernels.threads() if is_threaded else nullcontext():
+        problem = Problem(first, second, M, alpha, init, ordered=is_tuned)
+        solve: Callable[[int, History], Outcome]
+        if is_tuned:
+            solve = tuned.Solver(problem, seed, tol, max_iter, step, options)
+        else:
+            from . import paper  # it imports POT
+
+            solve = paper.Solver(problem, seed, tol, step, PAPER_VARIANTS[variant])
+        for index in range(n_starts):
+            history = History(max_iter, report)
+            outcome = solve(index, history)
             if best is None or _rank(outcome, tol) < _rank(best, tol):
-                best, history = outcome, records
-            if interrupted:
+                best, records = outcome, history.records
+            if history.interrupted:
                 break
     assert best is not None
     reason = best.stop_reason
-    if interrupted and (n_starts > 1 or reason != "converged"):
+    if history.interrupted and (n_starts > 1 or reason != "converged"):
         reason = "callback"
     return GWResult(
         plan=deliver(problem.restore(best.plan)),
@@ -140,10 +140,23 @@ def ipg(
         converged=reason == "converged",
         stop_reason=reason,
         n_iter=n_iter,
-        history=history,
+        history=records,
         prices=deliver(problem.restore_prices(best.prices)),
         choices=best.choices,
     )
+
+
+def checked_effort(
+    tol: float | None, max_iter: int | None, n_starts: int, seed: int, is_tuned: bool
+) -> tuple[float, int]:
+    """Check these arguments, and return `tol` and `max_iter` with their defaults."""
+    default_tol, default_max_iter = (1e-10, 20_000) if is_tuned else (1e-7, 5000)
+    tol = arguments.number(default_tol if tol is None else tol, "tol", 0, 1)
+    max_iter = default_max_iter if max_iter is None else max_iter
+    arguments.count(max_iter, "max_iter", 0)
+    arguments.count(n_starts, "n_starts", 1)
+    arguments.count(seed, "seed", 0)
+    return tol, min(int(max_iter), sys.maxsize)
 
 
 def _rank(outcome: Outcome, tol: float) -> tuple[float, bool]:

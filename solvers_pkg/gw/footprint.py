@@ -13,8 +13,8 @@ def require_room(
     C1: Array,
     C2: Array,
     others: list[Array],
-    plans: int,
-    factors: int,
+    plans: float,
+    factors: float,
     densifies: bool = False,
 ) -> None:
     """Raise `TooLargeError` unless the most that a solve holds at once will fit.

@@ -1,6 +1,6 @@
 """The tuned solver's values. docs/ipg.md has the ablation that earned each choice."""
 
-from dataclasses import astuple, dataclass, fields
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -18,7 +18,7 @@ class Options:
     # Choices that depend on the input.
 
     #: Up to this many points all is dense and in float64, and a plan is a list of entries.
-    small_size: int = 64
+    small_size: int = 128
     #: A matrix with at most this share of nonzeros is kept sparse.
     sparse_density: float = 0.06
     #: Entries this many times the usual ones are outliers, which the search clips.
@@ -29,8 +29,8 @@ class Options:
     #: The search moves a diagonal to its matrix's mean, unless it holds this share of
     #: the matrix's energy, as the identity's does.
     diagonal_energy: float = 0.9
-    #: A spectrum is flat if the gradient's constant is under this share of n m.
-    flat_spectrum: float = 0.1
+    #: A spectrum is flat if its three leading eigenvalues hold under this share of its energy.
+    flat_spectrum: float = 0.7
     #: A plan stays a dense array while this share of its entries is positive.
     dense_support: float = 0.08
     #: The exact gradient is updated, not recomputed, if at most this share of rows moved.
@@ -38,29 +38,32 @@ class Options:
     #: The descent takes up momentum after this many moves in a row on which the loss is convex.
     convex_moves: int = 100
 
-    # The first start. More noise would hide the faint signal that aligns large graphs.
+    # The race. rosters.py defines the starts.
 
+    #: For small pairs and for larger ones; then the same where the spectrum is flat.
+    small_roster: tuple[str, ...] = ("greedy", "oriented", "mirrored")
+    roster: tuple[str, ...] = ("guided", "mirrored", "turned")
+    small_flat_roster: tuple[str, ...] = ("relaxed", "guided", "greedy")
+    flat_roster: tuple[str, ...] = ("convex", "guided")
+    #: Products of full dense matrices are dear. Then `dear_points` / n of the starts enter,
+    #: with (`dear_points` / n)³ relaxed iterations; large graphs need fewer.
+    dear_flat_roster: tuple[str, ...] = ("relaxed", "convex")
+    dear_points: int = 800
+    #: On a small pair, a start jumps to a vertex after this many steps on the surrogate.
+    small_heat: int = 4
+    #: A run with fewer iterations is short. It has one start and, if its plan has at most
+    #: `jump_entries`, it jumps from vertex to vertex.
+    short_run: int = 50
+    jump_entries: int = 4_000_000
+    #: A start is given up once it is behind the leader by this share of its gap.
+    hope: float = 0.3
+    #: The signatures' weight against M's, when they orient the axes.
+    orientation_guidance: float = 0.1
+    #: The noise on `init`, and the first step from it, times the gradient's constant.
     noise: float = 1e-3
-    #: The first step, times the gradient's constant; no eigenvector of a flat spectrum
-    #: can run away with a longer one.
     first_step: float = 3.0
-    flat_first_step: float = 5.0
     #: The constant counts as at least this times √(nm), which random matrices reach.
     least_constant: float = 0.1
-    #: On a flat spectrum: the weight of the convex relaxation, and its most iterations.
-    #: Large graphs need fewer, so the first start takes `relaxed_points` / n.
-    convexity: float = 0.5
-    relaxed_iterations: int = 25
-    relaxed_points: int = 2500
-
-    # Further starts draw from these ranges.
-
-    noise_range: tuple[float, float] = (0.01, 0.5)
-    step_range: tuple[float, float] = (2.0, 8.0)
-    diagonal_shift_range: tuple[float, float] = (0.7, 1.3)
-    convexity_range: tuple[float, float] = (0.3, 0.9)
-    #: The share of that noise that a flat spectrum gets.
-    flat_noise: float = 0.3
 
     # The search ends at a share of its largest gap; later if its iterations are cheap.
 
@@ -72,10 +75,9 @@ class Options:
     correction_gap: float = 1e-3
     corrections: int = 8
 
-    # The step grows until an iteration changes this share of the plan. The dense first
-    # iterations decide which optimum is found, so they are the more careful.
+    # The step grows until an iteration changes this share of a sparse plan. Each start has
+    # its own share for a dense one.
 
-    dense_change: float = 0.25
     sparse_change: float = 0.4
     #: The most growth in one iteration where the loss is concave, and where it is convex.
     growth: float = 3.0
@@ -118,15 +120,20 @@ class Options:
     line_trials: int = 12
     max_length: float = 4.0
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        # Every small pair looks its starts up by these options.
+        return hash(self.record.tobytes())
+
     @cached_property
     def record(self) -> Any:
-        """The same fields as an array of one record, which compiled code takes fastest."""
-        values = astuple(self)
-        dtype = [
-            (field.name, np.asarray(value).dtype, np.shape(value))
-            for field, value in zip(fields(self), values, strict=True)
-        ]
-        return np.array([values], dtype)
+        """The numbers as an array of one record, which compiled code takes fastest."""
+        numbers = {k: v for k, v in asdict(self).items() if not isinstance(v, tuple)}
+        dtype = [(name, type(getattr(Options, name))) for name in numbers]
+        return np.array([tuple(numbers.values())], dtype)
 
 
 DEFAULTS = Options()

@@ -64,6 +64,12 @@ class Arrays:
         """<X, Y> of two dense arrays of one dtype, with no temporary."""
         return np.vdot(X, Y)
 
+    def zeros(self, size: int) -> Array:
+        return self.xp.zeros(size)
+
+    def scale(self, x: Array, factor: float) -> None:
+        x *= factor
+
     def shifted(self, Z: Array, u: Array, v: Array) -> Array:
         return Z + u + v
 
@@ -100,6 +106,12 @@ class Arrays:
             rows = self.sum_by(plan.rows, plan.data, len(plan.indptr) - 1)
             sums = [rows, self.sum_by(plan.indices, plan.data, m)]
         return self.xp.concatenate(sums)
+
+    def times(self, plan: Plan, x: Array, n: int) -> Array:
+        """T x, of shape (n,)."""
+        if plan.is_dense:
+            return plan.data @ x
+        return self.sum_by(plan.rows, plan.data * x[plan.indices], n)
 
     def transposed_times(self, plan: Plan, x: Array, m: int) -> Array:
         """Tᵀ x, of shape (m,)."""

@@ -3,12 +3,10 @@
 import numpy as np
 import scipy.sparse
 
-from ..arguments import real_array
 from . import scoring
-from .geometry.points import Points
-from .kernels import Kernels
 from .plan import Array, Plan
 from .projection import rounding
+from .space import Space, dense_argument, masses, probe
 
 # Weights in float32 miss their sum by about this much.
 _SUM_TOLERANCE = 1e-5
@@ -18,73 +16,63 @@ _FEASIBLE = 1e-12
 _DUST = 1e-13
 # A cost whose square would overflow counts as infinite.
 _INFINITE = 1e150
-
-
-def square_matrix(C: Array, name: str) -> Array:
-    C = C.distances(name) if isinstance(C, Points) else real_array(C, name)
-    if C.ndim != 2 or C.shape[0] != C.shape[1] or C.shape[0] == 0:
-        hint = f"; for coordinates, pass Points({name})" if C.ndim == 2 else ""
-        raise ValueError(
-            f"{name} must be square and not empty, got shape {C.shape}{hint}"
-        )
-    return C
+# The loss of a plan with up to this many entries is summed over all pairs of them.
+_FEW_ENTRIES = 300
 
 
 class Problem:
     """The caller's problem, reduced to its points of positive weight and to mass 1.
 
+    If `ordered`, the spaces are put in the order of their keys. Then the two orders of the
+    caller's arguments pose the very same problem.
+
     Attributes
     ----------
-    C1, C2 : (n, n) and (m, m), dense or CSR, in float64 on the back end
-    p, q : (n,) and (m,), positive, each with sum 1
+    C1, C2, p, q : of the two `spaces`, which are the caller's unless `is_swapped`
     M : (n, m) or None
     allowed : (n, m) booleans, or None if M forbids no pair
     init : (n, m) with sum 1, or None for p qᵀ
-    mass : the sum of the caller's p
+    mass : the sum of the caller's weights
     """
 
     def __init__(
         self,
-        kernels: Kernels,
-        C1: Array,
-        C2: Array,
-        p: Array,
-        q: Array,
+        first: Space,
+        second: Space,
         M: Array,
         alpha: float,
         init: Array,
+        ordered: bool,
     ) -> None:
-        xp = kernels.xp
-        self.kernels, self.alpha = kernels, 1.0 if M is None else alpha
-        self.shape = n, m = C1.shape[0], C2.shape[0]
-        C1, C2 = self._float64(C1), self._float64(C2)
-        p = xp.full(n, 1 / n) if p is None else self._masses(p, "p", (n,))
-        q = xp.full(m, 1 / m) if q is None else self._masses(q, "q", (m,))
-        self.mass, q_sum = float(p.sum()), float(q.sum())
-        if abs(self.mass - q_sum) > _SUM_TOLERANCE * max(self.mass, q_sum):
-            raise ValueError(
-                f"p and q must have the same sum, got {self.mass:.9g} and {q_sum:.9g}"
-            )
-        p, q = p / self.mass, q / q_sum
+        self.kernels = kernels = first.kernels
+        self.alpha, xp = 1.0 if M is None else alpha, kernels.xp
+        require_equal_masses(first, second)
+        self._given, shape = (first, second), (first.size, second.size)
         if M is not None:
-            M = self._dense(M, "M", self.shape)
+            M = dense_argument(kernels, M, "M", shape)
             if not M.min() > -_INFINITE:
                 raise ValueError("M contains NaN or -inf")
+            M = self._kept_part(M)
         if init is not None:
-            init = self._masses(init, "init", self.shape)
-        self._kept = None
-        if not (p.all() and q.all()):
-            self._kept = rows, cols = xp.flatnonzero(p), xp.flatnonzero(q)
-            C1, C2, p, q = C1[rows][:, rows], C2[cols][:, cols], p[rows], q[cols]
-            M, init = (X if X is None else X[xp.ix_(rows, cols)] for X in (M, init))
-        self.C1, self.C2, self.p, self.q, self.M = C1, C2, p, q, M
-        self.r = xp.concatenate([p, q])
+            init = self._kept_part(masses(kernels, init, "init", shape))
+        self.is_swapped = ordered and _is_swapped(first, second, M, init)
+        if self.is_swapped:
+            first, second = second, first
+            M, init = (X if X is None else kernels.transposed(X) for X in (M, init))
+        self.spaces, self.mass, self.M = (first, second), first.mass, M
+        self.C1, self.C2, self.p, self.q = (
+            first.C,
+            second.C,
+            first.weights,
+            second.weights,
+        )
+        self.r = xp.concatenate([self.p, self.q])
         self.allowed = None if M is None or M.max() < _INFINITE else M < _INFINITE
         if self.allowed is not None:
             self._completed(scipy.sparse.csr_array(M.shape))
         if init is not None:
-            init = init / (float(init.sum()) or 1.0)
-            if not init.any() or xp.allclose(init, xp.outer(p, q), rtol=1e-5, atol=0):
+            init, product = init / (float(init.sum()) or 1.0), xp.outer(self.p, self.q)
+            if not init.any() or xp.allclose(init, product, rtol=1e-5, atol=0):
                 init = None
         self.init = init
 
@@ -95,6 +83,8 @@ class Problem:
     def loss(self, plan: Plan) -> float:
         """The caller's loss, computed on the host so that nothing cancels."""
         kernels = self.kernels
+        if not plan.is_dense and len(plan.data) <= _FEW_ENTRIES:
+            return self._term_by_term(plan)
         T = plan.data if plan.is_dense else kernels.to_csr(plan, len(self.q))
         C1, C2, T = map(kernels.to_host, (self.C1, self.C2, self.mass * T))
         M = None if self.M is None else kernels.to_host(self.M)
@@ -126,20 +116,49 @@ class Problem:
             plan.data[kept], plan.rows[kept], plan.indices[kept], len(p)
         )
 
+    def entries(self, plan: Plan) -> tuple[Array, Array, Array]:
+        """The plan's masses, rows and columns, as the caller counts them."""
+        (data, rows, cols, _), (first, second) = (
+            self.kernels.sparsify(plan),
+            self._given,
+        )
+        if self.is_swapped:
+            rows, cols = cols.astype(np.int64), rows
+        rows = rows if first.kept is None else first.kept[rows]
+        cols = cols if second.kept is None else second.kept[cols]
+        return self.mass * data, rows, cols
+
     def restore(self, plan: Plan) -> Array:
         """The plan as the caller's CSR array."""
-        kernels, plan = self.kernels, self.kernels.sparsify(plan)
-        if self._kept is not None:
-            rows, cols = self._kept[0][plan.rows], self._kept[1][plan.indices]
-            plan = kernels.entries(plan.data, rows, cols, self.shape[0])
-        return kernels.to_csr(plan.with_data(self.mass * plan.data), self.shape[1])
+        kernels, (n, m) = self.kernels, (space.size for space in self._given)
+        data, rows, cols = self.entries(plan)
+        if self.is_swapped:
+            order = kernels.xp.argsort(rows * m + cols)
+            data, rows, cols = data[order], rows[order], cols[order]
+        return kernels.to_csr(kernels.entries(data, rows, cols, n), m)
 
     def restore_prices(self, prices: Array) -> Array:
-        if self._kept is None:
+        columns = self._given[1]
+        if columns.kept is None:
             return prices / self.mass
-        restored = self.kernels.xp.full(self.shape[1], -np.inf)
-        restored[self._kept[1]] = prices / self.mass
+        restored = self.kernels.xp.full(columns.size, -np.inf)
+        restored[columns.kept] = prices / self.mass
         return restored
+
+    def _term_by_term(self, plan: Plan) -> float:
+        xp, (t, rows, cols, _) = self.kernels.xp, plan
+        seen = [C[k][:, k] for C, k in ((self.C1, rows), (self.C2, cols))]
+        first, second = (X.toarray() if hasattr(X, "nnz") else X for X in seen)
+        loss = self.alpha * self.mass**2 * float(t @ (first - second) ** 2 @ t)
+        if self.M is not None:
+            costs = xp.where(t > 0, self.M[rows, cols], 0.0)
+            loss += (1 - self.alpha) * self.mass * float(costs @ t)
+        return loss
+
+    def _kept_part(self, X: Array) -> Array:
+        rows, cols = (space.kept for space in self._given)
+        X = X if rows is None else X[rows]
+        return X if cols is None else self.kernels.xp.ascontiguousarray(X[:, cols])
 
     def _completed(self, T: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
         from .projection.flow import completed
@@ -154,25 +173,18 @@ class Problem:
             )
         return T
 
-    def _float64(self, X: Array) -> Array:
-        if hasattr(X, "nnz"):
-            return self.kernels.csr(X.astype(np.float64))
-        return self.kernels.xp.asarray(X, dtype=np.float64, order="C")
 
-    def _dense(self, value: Array, name: str, shape: tuple[int, ...]) -> Array:
-        X = real_array(value, name)
-        if X.shape != shape:
-            raise ValueError(
-                f"{name} must have shape {shape} to match C1 and C2, got {X.shape}"
-            )
-        return self._float64(X.toarray() if hasattr(X, "nnz") else X)
+def require_equal_masses(first: Space, second: Space) -> None:
+    if abs(first.mass - second.mass) > _SUM_TOLERANCE * max(first.mass, second.mass):
+        raise ValueError(
+            f"{first.weights_name} and {second.weights_name} must have the same sum, "
+            f"got {first.mass:.9g} and {second.mass:.9g}"
+        )
 
-    def _masses(self, value: Array, name: str, shape: tuple[int, ...]) -> Array:
-        X = self._dense(value, name, shape)
-        if X.min() < 0:
-            raise ValueError(f"{name} has negative entries")
-        total = float(X.sum())
-        if not 0 < total < np.inf:
-            cause = "is all zeros" if total == 0 else "contains NaN or infinity"
-            raise ValueError(f"{name} {cause}")
-        return X
+
+def _is_swapped(first: Space, second: Space, M: Array, init: Array) -> bool:
+    if first.key != second.key:
+        return first.key < second.key
+    xp = first.kernels.xp
+    given = [X.clip(None, _INFINITE) for X in (M, init) if X is not None]
+    return [probe(X - X.T, xp) for X in given] < [0.0] * len(given)

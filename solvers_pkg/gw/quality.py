@@ -5,7 +5,9 @@ The truth is a mapping of plain arrays. Its keys decide the scores:
 ==========================  ========================================================
 partner                     accuracy; row i belongs with column partner[i], or -1
 partner, distances          correspondence_error; distances among the columns
-partner, features, types    foscttm, label_transfer; both describe the columns
+partner, features           foscttm; the features are the columns'
+features, types, row_types  label_transfer; the types of the columns and of the rows
+graphs                      wrong_edges; the adjacency matrices of both sides
 classes                     ami; the true group of each row
 flow, distance, best_value  qap_gap; a quadratic assignment problem
 best_loss                   no score; the least loss known, for the target
@@ -23,16 +25,23 @@ from scipy.spatial.distance import cdist
 Truth = Mapping[str, Any]
 
 _TRANSFER_NEIGHBOURS = 5
+# Losses that differ by less than this share of the largest are equal.
+_TIED = 1e-10
 
 
 def task_scores(truth: Truth | None, plan: np.ndarray) -> dict[str, float]:
     """Every score that `truth` defines, for a dense, finite, nonnegative plan."""
     truth = truth or {}
     scores = {}
+    if truth.keys() & {"partner", "graphs"}:
+        matching = round_to_matching(plan)
     if "partner" in truth:
         partner = truth["partner"]
         known = partner >= 0
-        scores["accuracy"] = np.mean(round_to_matching(plan)[known] == partner[known])
+        scores["accuracy"] = np.mean(matching[known] == partner[known])
+    if "graphs" in truth:
+        first, second = truth["graphs"]
+        scores["wrong_edges"] = wrong_edges(first, second, matching)
     if "distances" in truth:
         scores["correspondence_error"] = _correspondence_error(truth, plan)
     if "features" in truth:
@@ -46,6 +55,30 @@ def task_scores(truth: Truth | None, plan: np.ndarray) -> dict[str, float]:
     if "best_value" in truth:
         scores["qap_gap"] = _qap_gap(truth, plan)
     return {name: float(value) for name, value in scores.items()}
+
+
+def wrong_edges(graph1: Any, graph2: Any, matching: np.ndarray) -> int:
+    """The edges of either graph that the matching does not map onto an edge of the other.
+
+    Weights and self-loops do not count. If both graphs are symmetric, an edge counts once.
+    """
+    A, B = (
+        sparse.csr_array(sparse.triu(G, 1) + sparse.tril(G, -1) != 0)
+        for G in (graph1, graph2)
+    )
+    (rows,) = np.nonzero(matching >= 0)
+    shared = A[rows][:, rows].multiply(B[matching[rows]][:, matching[rows]])
+    is_symmetric = not (A != A.T).nnz and not (B != B.T).nnz
+    return (A.nnz + B.nnz - 2 * shared.count_nonzero()) // (2 if is_symmetric else 1)
+
+
+def neighbour_accuracy(losses: np.ndarray, labels: np.ndarray) -> float:
+    """The share of spaces whose nearest other one has their label; ties share the vote."""
+    losses = losses + np.diag(np.full(len(losses), np.inf))
+    rounding = _TIED * losses[np.isfinite(losses)].max()
+    nearest = losses <= losses.min(axis=1, keepdims=True) + rounding
+    agree = nearest & (labels[:, None] == labels)
+    return float(np.mean(agree.sum(axis=1) / nearest.sum(axis=1)))
 
 
 def true_plan(truth: Truth, p: np.ndarray, q: np.ndarray) -> sparse.csr_array | None:
@@ -94,24 +127,33 @@ def _correspondence_error(truth: Truth, plan: np.ndarray) -> float:
 
 def _single_cell_scores(truth: Truth, plan: np.ndarray) -> dict[str, float]:
     """Scores of the rows' barycentric projection among the columns' features."""
-    features, types = truth["features"], truth["types"]
-    partner, n = truth["partner"], len(plan)
-    projected = plan @ features / plan.sum(axis=1, keepdims=True)
-    distances = cdist(projected, features[partner])
-    own = distances.diagonal()
+    projected = plan @ truth["features"] / plan.sum(axis=1, keepdims=True)
+    distances, scores = cdist(projected, truth["features"]), {}
+    (paired,) = np.nonzero(truth.get("partner", np.empty(0)) >= 0)
+    if len(paired) > 1:
+        scores["foscttm"] = _foscttm(
+            distances[np.ix_(paired, truth["partner"][paired])]
+        )
+    if "types" in truth:
+        k = min(_TRANSFER_NEIGHBOURS, distances.shape[1])
+        nearest = np.argpartition(distances, k - 1, axis=1)[:, :k]
+        names, numbers = np.unique(truth["types"], return_inverse=True)
+        votes = np.eye(len(names))[numbers[nearest]].sum(axis=1)
+        scores["label_transfer"] = np.mean(
+            names[votes.argmax(axis=1)] == truth["row_types"]
+        )
+    return scores
+
+
+def _foscttm(distances: np.ndarray) -> float:
+    """The share of cells closer than the true match, which is on the diagonal."""
+    own, n = distances.diagonal(), len(distances)
     # Ties count half, or a plan that sends all cells to one place would look good.
     closer = sum(
         np.sum(distances < d) + (np.sum(distances == d) - n) / 2
         for d in (own[:, None], own[None, :])
     )
-    k = min(_TRANSFER_NEIGHBOURS, n)
-    nearest = np.argpartition(distances, k - 1, axis=1)[:, :k]
-    cell_type = np.unique(types[partner], return_inverse=True)[1]
-    votes = np.eye(cell_type.max() + 1)[cell_type[nearest]].sum(axis=1)
-    return {
-        "foscttm": closer / (2 * n * (n - 1)),
-        "label_transfer": np.mean(votes.argmax(axis=1) == cell_type),
-    }
+    return closer / (2 * n * (n - 1))
 
 
 def _qap_gap(truth: Truth, plan: np.ndarray) -> float:

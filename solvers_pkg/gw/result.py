@@ -2,8 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from ..devices import on_gpu
+from .matching import heaviest_matching
 from .plan import Array, Plan
 
 
@@ -26,6 +30,7 @@ class Choices(NamedTuple):
     search_rank: tuple[int | None, int | None]  #: None for the full matrix
     diagonal_shift: tuple[bool, bool]
     flat_spectrum: bool
+    starts: int = 0  #: how many were entered in the race
     momentum: bool = False
 
 
@@ -42,9 +47,16 @@ class GWResult:
     history: list[Record]  #: the iterations of the start that gave `plan`
     #: (m,), the columns' duals of the loss linearised at `plan`; -inf where q is zero.
     prices: Array
-    choices: (
-        Choices | None
-    )  #: of the start that gave `plan`; None for the paper's variants
+    #: Of the start that gave `plan`; None for the paper's variants.
+    choices: Choices | None
+
+    def matching(self) -> np.ndarray:
+        """For each row, its column in the heaviest one-to-one matching; shape (n,).
+
+        A row gets -1 if that matching leaves it out, or could pair it only with a column
+        to which the plan moves none of its mass.
+        """
+        return heaviest_matching(self.plan.get() if on_gpu(self.plan) else self.plan)
 
 
 class Progress(NamedTuple):
@@ -54,6 +66,26 @@ class Progress(NamedTuple):
     record: Record
     #: Builds a feasible plan: the best finished start's, or else the current one.
     plan: Callable[[], Array]
+
+
+class History:
+    """The iterations of one start. It is `stopped` at `limit` of them, or by `report`."""
+
+    #: Gives the plan that a callback is shown.
+    plan: Callable[[], Plan]
+
+    def __init__(self, limit: int, report: Callable[[Record], bool]) -> None:
+        self.records: list[Record] = []
+        self.limit, self._report = limit, report
+        self.stopped, self.interrupted = not limit, False
+
+    def add(self, record: Record) -> None:
+        self.records.append(record)
+        self.interrupted = self._report(record)
+        self.stopped = self.interrupted or len(self.records) == self.limit
+
+    def show(self, run: Any) -> None:
+        self.plan = lambda: run.plan
 
 
 class Outcome(NamedTuple):

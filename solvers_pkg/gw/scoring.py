@@ -13,6 +13,8 @@ from .projection.rounding import round_to_polytope
 
 # Rounding would move such a plan by less than this, and fill in all of its zeros.
 _FEASIBLE = 1e-8
+#: A raw plan whose marginals are further off than this share of its mass is flagged.
+INFEASIBLE = 1e-6
 # Up to this share of nonzeros, sparse products beat BLAS.
 _SPARSE = 0.03
 #: A loss under this share of its squared terms is not taken as their difference.

@@ -3,6 +3,8 @@
 #: The data sets' own scores, each with the sign that makes lower better.
 TASK_SCORES = {
     "accuracy": -1,
+    "wrong_edges": 1,
+    "neighbour_accuracy": -1,
     "ami": -1,
     "foscttm": 1,
     "label_transfer": -1,

@@ -17,7 +17,11 @@ ALL = sorted(
     for path in ROOT.glob("benchmark_*/datasets/*.py")
 )
 NEED_FILES = {
+    "gw/collection",
     "gw/edge_lists",
+    "gw/network",
+    "gw/single_cell",
+    "gw/voles",
     "gw/qaplib",
     "gw/snare_seq",
     "gw/tu_graphs",
@@ -109,7 +113,11 @@ def test_named_sets(key, parameters):
     [
         ("gw/edge_lists", {"path1": "a"}, "path1 and path2 must be given together"),
         ("gw/qaplib", {"name": "nug12", "path": "a"}, "give name or path, not both"),
-        ("gw/tu_graphs", {"name": "mutag"}, "one of 'BZR', 'MUTAG', got 'mutag'"),
+        (
+            "gw/tu_graphs",
+            {"name": "mutag"},
+            "one of 'BZR', 'COX2', 'MUTAG', got 'mutag'",
+        ),
         ("vi/traffic", {"trips": "a"}, "net and trips must be given together"),
     ],
 )

@@ -83,7 +83,7 @@ def test_a_disconnected_pair_matches_under_its_truth(write, structure):
     C1, C2 = aligned(edge_list_pair(first, second, truth, structure=structure))
     np.testing.assert_array_equal(C1, C2)
     assert C1.max() == 1
-    assert edge_list_pair(first, second).truth == {}
+    assert list(edge_list_pair(first, second).truth) == ["graphs"]
     with pytest.raises(DataFileError, match="no node name in common"):
         edge_list_pair(first, second, "names")
 

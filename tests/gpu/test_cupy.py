@@ -25,9 +25,9 @@ from solvers_pkg.vi.kernels import open_backend
 
 ROOT = Path(__file__).parents[2]
 RNG = np.random.default_rng(0)
-DIRECTED = RNG.random((80, 80))
+DIRECTED = RNG.random((130, 130))
 FORBIDDING = np.where(np.tril(DIRECTED, -1) > 0.5, np.inf, 0)
-FAR = DIRECTED + np.diag([1e9] + [0] * 79)
+FAR = DIRECTED + np.diag([1e9] + [0] * 129)
 MATRIX_PROBLEMS = sorted(set(PROBLEMS) - {"function", "traffic"})
 FIRST_ORDER = [
     partial(vi.aduca, variant="paper"),
@@ -43,13 +43,14 @@ def pair(instance, **options):
 
 
 GW_CASES = {
-    "dense": lambda: pair(paper_graphs(120, noise=0.02)),
+    "dense": lambda: pair(paper_graphs(140, noise=0.02)),
     "sparse": lambda: pair(power_law_graphs(200)),
     "low rank, two starts": lambda: pair(point_clouds(200), n_starts=2),
     "dense, over 512": lambda: pair(paper_graphs(520, noise=0.02)),
     "low rank, over 512": lambda: pair(point_clouds(600, noise=0.01)),
     "sparse, over 512": lambda: pair(power_law_graphs(600, noise=0.02)),
-    "stopped while dense": lambda: pair(point_clouds(100), max_iter=2),
+    "simplex: a short run": lambda: pair(point_clouds(140), max_iter=4),
+    "simplex: small": lambda: pair(point_clouds(30), M=DIRECTED[:30, :30]),
     "forbidden pairs": lambda: {"C1": DIRECTED, "C2": DIRECTED, "M": FORBIDDING},
     "dear pairs": lambda: {
         "C1": DIRECTED,
@@ -57,7 +58,7 @@ GW_CASES = {
         "M": FORBIDDING.clip(0, 1e12),
     },
     "a far point": lambda: {"C1": FAR, "C2": FAR[::-1, ::-1]},
-    "convex": lambda: {
+    "simplex: convex": lambda: {
         "C1": point_clouds(4).C1,
         "C2": np.exp(-50 * point_clouds(20).C1 ** 2),
     },
@@ -88,6 +89,8 @@ def to_device(cupy, value):
 
 @pytest.mark.parametrize("case", GW_CASES)
 def test_ipg_matches_the_cpu_and_stays_on_the_device(cupy, case):
+    if case.startswith("simplex"):
+        pytest.importorskip("ot")
     arguments = GW_CASES[case]()
     expected = ipg(**arguments, backend="numpy")
     result = ipg(**{name: to_device(cupy, value) for name, value in arguments.items()})
@@ -185,7 +188,7 @@ def test_only_the_inputs_are_sent_to_the_device(stand_in):
 def test_the_estimate_counts_the_copies_of_host_inputs(stand_in, monkeypatch):
     C = np.random.default_rng(0).random((1500, 1500))
     C += C.T
-    monkeypatch.setattr(cupy_stand_in.log, "free_bytes", 6 * C.nbytes)
+    monkeypatch.setattr(cupy_stand_in.log, "free_bytes", 11 * C.nbytes)
     assert ipg(*[stand_in.asarray(C)] * 2, max_iter=0).stop_reason == "max_iter"
     with pytest.raises(TooLargeError):
         ipg(C, C, backend="cupy", max_iter=0)
@@ -218,7 +221,7 @@ assert pytest.main(["-q", "tests/gpu", "-k", cases]) == 0
 import cupy_stand_in
 cupy_stand_in.install(pytest.MonkeyPatch())
 from ci.speed import gpu
-gpu.main(["--points=70", "--rows=50"])
+gpu.main(["--points=130", "--rows=50"])
 """
 
 
@@ -226,7 +229,7 @@ def test_tests_and_benchmark_need_only_numpy_scipy_and_pytest():
     bare = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONPATH": "tests"}
     command = [sys.executable, "-c", _BARE]
     printed = subprocess.check_output(command, cwd=ROOT, env=bare, text=True)
-    assert "n = 280, iPG, cupy" in printed and "gisette's shape" in printed
+    assert "n = 520, iPG, cupy" in printed and "gisette's shape" in printed
 
 
 def test_too_large_for_the_device(stand_in, monkeypatch):

@@ -103,7 +103,7 @@ class TestSmallTraps:
         assert ipg(cloud(7), cloud(3), p, q, backend=backend).converged
 
     @pytest.mark.parametrize("variant", ["tuned", "paper"])
-    @pytest.mark.parametrize(("n", "max_iter"), [(20, 0), (20, 3), (100, 3), (100, 12)])
+    @pytest.mark.parametrize(("n", "max_iter"), [(20, 0), (20, 1), (100, 2), (140, 3)])
     def test_stopped_early(self, n, max_iter, variant, backend):
         result = ipg(
             cloud(n, 1),

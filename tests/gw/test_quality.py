@@ -49,7 +49,12 @@ def test_single_cell_scores_follow_their_definitions():
     n = 30
     features, types = rng.normal(size=(n, 3)), rng.integers(1, 4, n)
     partner, plan = rng.permutation(n), rng.random((n, n)) ** 20
-    truth = {"partner": partner, "features": features, "types": types}
+    truth = {
+        "partner": partner,
+        "features": features,
+        "types": types,
+        "row_types": types[partner],
+    }
     x = np.array([np.average(features, axis=0, weights=row) for row in plan])
     y = features[partner]
     shares = [

@@ -215,7 +215,7 @@ def test_coordinates_are_refused_as_a_matrix_and_taken_as_points():
 
 
 @backends
-@pytest.mark.parametrize("max_iter", [0, 3, 12, 40])
+@pytest.mark.parametrize("max_iter", [0, 3, 50])
 @pytest.mark.parametrize("kind", ["graphs", "clouds", "fused", "directed", "paper"])
 def test_the_memory_guard_matches_the_peak(kind, max_iter, backend, monkeypatch):
     n, rng, guards = 400, np.random.default_rng(0), []

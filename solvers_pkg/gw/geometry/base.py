@@ -2,27 +2,20 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from ..kernels import Kernels
 from ..options import Options
 from ..plan import Array
+from .profile import AXES, Profile, Sketch, signatures
+from .relaxed import Square
 
 # Computed distances are symmetric only up to this share.
 _ROUNDING = 1e-13
 #: Medians are taken over about this many rows.
 SAMPLE_ROWS = 15
-
-
-class Sketch(NamedTuple):
-    """A factor A, as the search multiplies by it."""
-
-    factors: list[
-        Array
-    ]  #: [A], or (n, rank) and (rank, n) arrays whose product is near it
-    norm: float  #: an estimate of ‖J A J‖₂, with J the centring matrix
 
 
 class Geometry(ABC):
@@ -40,6 +33,7 @@ class Geometry(ABC):
     ) -> None:
         self.kernels, self.C, self.weights = kernels, C, weights
         self.name, self.options, self.size = name, options, len(weights)
+        self.weights_norm = float(weights @ weights) ** 0.5
         with np.errstate(over="ignore", invalid="ignore"):
             squares = self._squares()
             #: (C∘C) w + (C∘C)ᵀ w, the gradient of the loss's term in C alone.
@@ -64,13 +58,17 @@ class Geometry(ABC):
         usual = self._positive_median(abs(sample - self._median))
         self.has_outliers = self.spread > options.outlier_ratio * usual
         self.centres = {sign: self._centre(sign) for sign in signs}
+        self._sketches: dict[type, list[Sketch]] = {}
+        self._profiles: dict[type, Profile] = {}
 
     def part(self, sign: int) -> Array:
         return self.C if self.is_symmetric else (self.C + sign * self.C.T) / 2
 
     @abstractmethod
-    def factor(self, sign: int, dtype: type, scale: float, shift: float = 0.0) -> Array:
-        """(part - 1 cᵀ) · scale / spread, with `shift` times `diagonal_shift` added."""
+    def factor(
+        self, sign: int, dtype: type, scale: float, shift: bool = False
+    ) -> Array:
+        """(part - 1 cᵀ) · scale / spread, plus `diagonal_shift` if `shift`."""
 
     @cached_property
     def diagonal_shift(self) -> Array:
@@ -85,26 +83,69 @@ class Geometry(ABC):
         energy = rest * (share @ shift**2)
         return shift * (energy < self.options.diagonal_energy * self.spread**2)
 
-    @abstractmethod
-    def sketch(self, A: Array, rng: np.random.Generator) -> Sketch:
-        """A factor in the form that is cheapest to multiply by."""
+    def sketches(self, dtype: type) -> list[Sketch]:
+        """By sign, the factor with its diagonal shifted, in the form cheapest to multiply by."""
+        if dtype not in self._sketches:
+            factors = (self.factor(sign, dtype, 1.0, shift=True) for sign in self.means)
+            self._sketches[dtype] = list(map(self._sketch, factors))
+        return self._sketches[dtype]
 
-    def _leading_subspace(
-        self, A: Array, At: Array, rng: np.random.Generator
-    ) -> Sketch:
+    def profile(self, dtype: type) -> Profile:
+        if dtype not in self._profiles:
+            xp, weights, sketch = self.kernels.xp, self.weights, self.sketches(dtype)[0]
+            C = self.part(1) if float(self.C.min()) >= 0 else abs(self.part(1))
+            walks = self._closed_walks(C, sketch)
+            F = signatures(C, weights, xp.sqrt(self.square_sums), walks, xp)
+            moments, order = sketch.axes * weights @ F.T, xp.argsort(self.means[1])
+            self._profiles[dtype] = Profile(
+                weights, F.astype(dtype), sketch.axes, moments, order
+            )
+        return self._profiles[dtype]
+
+    @abstractmethod
+    def square(self, dtype: type) -> Square:
+        """The square of the symmetric part's sketch."""
+
+    @abstractmethod
+    def _sketch(self, A: Array) -> Sketch: ...
+
+    @abstractmethod
+    def _closed_walks(self, C: Array, sketch: Sketch) -> Array:
+        """The diagonal of C P C P C, for a symmetric C and P = diag(weights)."""
+
+    def _leading_subspace(self, A: Array, At: Array) -> Sketch:
         """Q and QᵀA, with Q from subspace iteration on A and its transpose `At`."""
         xp, matmul = self.kernels.xp, self.kernels.matmul
-        rank = min(self.options.rank, self.size)
-        basis = xp.asarray(rng.standard_normal((self.size, rank), dtype=A.dtype))
+        shape = self.size, min(self.options.rank, self.size)
+        basis = xp.asarray(np.random.default_rng(0).standard_normal(shape, A.dtype))
         for matrix in A, At, A:
-            image = matmul(matrix, basis)
-            if self.kind == "sparse":  # whose factors are not centred
-                image -= image.mean(axis=0)
+            image = self._centred_image(matmul(matrix, basis))
             basis = xp.ascontiguousarray(xp.linalg.qr(image)[0])
         image = matmul(At, basis)
         centred = image - image.mean(axis=0)
-        norm = float(xp.linalg.eigvalsh(centred.T @ centred)[-1]) ** 0.5
-        return Sketch([basis, self.kernels.transposed(image)], norm)
+        energies, directions = xp.linalg.eigh(centred.T @ centred)
+        factors = [basis, self.kernels.transposed(image)]
+        vectors = centred @ directions[:, -AXES:]
+        return self._with_axes(factors, energies, vectors, self._energy(A))
+
+    @abstractmethod
+    def _energy(self, A: Array) -> float:
+        """‖J A J‖², in Frobenius's norm."""
+
+    def _centred_image(self, image: Array) -> Array:
+        return image
+
+    def _with_axes(
+        self, factors: list[Array], energies: Array, vectors: Array, total: float
+    ) -> Sketch:
+        """From squared singular values and their vectors, in rising order, and their sum."""
+        xp, leading = self.kernels.xp, vectors.T[::-1][:AXES]
+        axes = xp.zeros((AXES, self.size), vectors.dtype)
+        sizes = xp.sqrt((leading * leading).sum(axis=1, keepdims=True) / self.size)
+        axes[: len(leading)] = leading / (sizes + 1e-30)
+        held = self.kernels.to_host(energies[-AXES:]).tolist()
+        concentration = sum(held) / total if total > 0 else 1.0
+        return Sketch(factors, abs(held[-1]) ** 0.5, axes, concentration)
 
     def clipped(self) -> Self:
         """This geometry, but with the huge entries of a few points cut down to size.

@@ -1,5 +1,6 @@
 """Affine maps from a plan to a gradient, as chains of matrix products."""
 
+import math
 from typing import NamedTuple
 
 from ..kernels import Kernels
@@ -29,8 +30,10 @@ class Gradient:
     ) -> None:
         self.kernels, self.terms, self.linear = kernels, terms, linear
         self.dtype, self._update_rows = terms[0].left[0].dtype, update_rows
+        #: A step times √(nm) beyond this would drown the plan in the rounding of G.
+        self.max_step = 1e4 if self.dtype == "float32" else math.inf
 
-    def __call__(self, plan: Plan) -> Array:
+    def at(self, plan: Plan) -> Array:
         matmul, G = self.kernels.matmul, None
         for left, right in self.terms:
             X = matmul(plan.data if plan.is_dense else plan, right[0])
@@ -42,6 +45,12 @@ class Gradient:
         if self.linear is not None:
             G += self.linear
         return G
+
+    def linear_gain(self, plan: Plan) -> float:
+        """<linear, T>."""
+        if self.linear is None:
+            return 0.0
+        return self.kernels.inner(self.linear, plan, plan.data)
 
     def update(self, G: Array, plan: Plan, delta: Array) -> bool:
         """Add to G the effect of `delta`, on the entries of `plan`, if that pays."""
@@ -73,9 +82,9 @@ class Corrected(Gradient):
             remaining,
         )
 
-    def __call__(self, plan: Plan) -> Array:
+    def at(self, plan: Plan) -> Array:
         self.is_stale = False
-        return super().__call__(plan)
+        return super().at(plan)
 
     def update(self, G: Array, plan: Plan, delta: Array) -> bool:
         if not self.is_stale:
@@ -84,27 +93,5 @@ class Corrected(Gradient):
             if not self.remaining:
                 return False
             self.is_stale, self.remaining = True, self.remaining - 1
-        G += self._low_rank(plan.with_data(delta))
+        G += self._low_rank.at(plan.with_data(delta))
         return True
-
-
-class Convexified(Gradient):
-    """A T B, moved `weight` of the way to minus the gradient of ‖A T - T B‖² / 4.
-
-    The loss favours the largest eigenvalues of A and B; this relaxation weighs all
-    alike, which aligns graphs whose spectrum is flat. It takes dense plans only.
-    """
-
-    def __init__(self, gradient: Gradient, weight: float) -> None:
-        super().__init__(kernels := gradient.kernels, gradient.terms, gradient.linear)
-        (A,), (B,) = gradient.terms[0]
-        A, B = A - A.mean(axis=1, keepdims=True), B - B.mean(axis=0)
-        balance = (float(kernels.vdot(B, B)) / (float(kernels.vdot(A, A)) or 1)) ** 0.5
-        self._left = kernels.matmul(A, A.T) * (weight / 2 * balance)
-        self._right = kernels.matmul(B.T, B) * (weight / 2 / (balance or 1))
-
-    def __call__(self, plan: Plan) -> Array:
-        G = super().__call__(plan)
-        G -= self.kernels.matmul(self._left, plan.data)
-        G -= self.kernels.matmul(plan.data, self._right)
-        return G

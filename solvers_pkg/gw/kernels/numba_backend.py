@@ -17,12 +17,14 @@ from .plain import Kernels
 
 
 class NumbaKernels(Kernels):
+    compiles_race = True
     _pool: RowPool | None = None
 
     @contextmanager
     def threads(self) -> Iterator[None]:
         with serial_blas() as count, RowPool(count) as self._pool:
             yield
+        self._pool = None
 
     def asymmetry(self, C: Array) -> float:
         if type(C) is not np.ndarray:
@@ -94,7 +96,7 @@ class NumbaKernels(Kernels):
     ) -> Move:
         entries = plan.indptr, plan.indices, plan.data
         fields = numba_projection.project(
-            G, step, *entries, y, r, margin, tol, options.record
+            G, step, *entries, y, r, margin, tol, options.record[0]
         )
         return Move(Plan(*fields[:4]), *fields[4:])
 

@@ -47,18 +47,8 @@ def add_scaled(T: Array, step: float, G: Array, out: Array) -> None:
 
 
 @kernel
-def _shift(
-    line: Array,
-    others: Array,
-    dual: float,
-    total: float,
-    count: float,
-    target: float,
-    max_overshoot: float,
-) -> float:
-    """The sweep's shift of one row or column, whose positive part is given."""
-    if (target - total) * len(line) <= max_overshoot * target * count:
-        return (target - total) / count
+def _exact_shift(line: Array, others: Array, dual: float, target: float) -> float:
+    """The shift that gives one row or column exactly its mass."""
     values, top = np.empty(len(line)), NO_ENTRY
     for j in range(len(line)):
         values[j] = line[j] + others[j] + dual
@@ -84,23 +74,27 @@ def sweep(Z: Array, y: Array, r: Array, max_overshoot: float) -> float:
     for j in range(m):
         v[j], sums[j], counts[j] = y[n + j], 0, 0
     for i in range(n):
-        row, u, total, count = Z[i], real(y[i]), zero, zero
+        u, total, count = real(y[i]), zero, zero
         for j in range(m):
-            value = row[j] + u + v[j]
+            value = Z[i, j] + u + v[j]
             total += value if value > zero else zero
             count += one if value > zero else zero
-        y[i] += _shift(row, y[n:], y[i], total, count, r[i], max_overshoot)
+        if (r[i] - total) * m <= max_overshoot * r[i] * count:
+            y[i] += (r[i] - total) / count
+        else:
+            y[i] += _exact_shift(Z[i], y[n:], y[i], r[i])
         u = real(y[i])
         for j in range(m):
-            value = row[j] + u + v[j]
+            value = Z[i, j] + u + v[j]
             sums[j] += value if value > zero else zero
             counts[j] += one if value > zero else zero
     error = 0.0
     for j in range(m):
         error += (sums[j] - r[n + j]) ** 2
-        y[n + j] += _shift(
-            Z[:, j], y[:n], y[n + j], sums[j], counts[j], r[n + j], max_overshoot
-        )
+        if (r[n + j] - sums[j]) * n <= max_overshoot * r[n + j] * counts[j]:
+            y[n + j] += (r[n + j] - sums[j]) / counts[j]
+        else:
+            y[n + j] += _exact_shift(Z[:, j], y[:n], y[n + j], r[n + j])
     return np.sqrt(error)
 
 

@@ -287,10 +287,10 @@ def project(
     r: Array,
     margin: float,
     tol: float,
-    record: Array,
+    options: Options,
 ) -> tuple:
     """The fields of the new `Plan`, then the other fields of its `Move`."""
-    (n, m), options = G.shape, record[0]
+    n, m = G.shape
     for round in range(options.screening_rounds):
         wanted = _wanted_candidates(len(data), n + m, round, options)
         most = options.most_candidates * wanted

@@ -3,14 +3,23 @@
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+import numpy as np
+
+from ...memory import require_memory
 from ..options import Options
 from ..plan import Array, Arrays, Move, Plan
 from ..projection import screening, sweeps
+
+# What an iteration holds for each entry of a sparse plan.
+_BYTES_AN_ENTRY = 100
 
 
 class Kernels(Arrays):
     """G, Z and dense plans are (n, m), C is (n, n), and y and r are (n + m,)."""
 
+    #: Whether the race on a small pair runs compiled.
+    compiles_race = False
+    no_matrix: Array = None
     sweep = sweeps.sweep
     clip = sweeps.clip
     project_sparse = screening.project_sparse
@@ -56,6 +65,71 @@ class Kernels(Arrays):
 
     def row_max(self, G: Array, v: Array) -> Array:
         return (G + v).max(axis=1)
+
+    def slack(self, G: Array, plan: Plan, y: Array, step: float) -> float:
+        """Σ T_ij (max_l (G_il + v_l) - G_ij - v_j) for a sparse T, with v from y / step."""
+        v = y[len(G) :] / step
+        own = G[plan.rows, plan.indices] + v[plan.indices]
+        return float((self.row_max(G, v)[plan.rows] - own) @ plan.data)
+
+    def priced_error(self, plan: Plan, y: Array, r: Array, m: int) -> float:
+        """<y, r - A T>."""
+        return float(y @ (r - self.marginals(plan, m)))
+
+    def anchor(self, y: Array, n: int) -> None:
+        """Undo the drift of y along (u + c, v - c), which only costs precision."""
+        drift = self.xp.sort(y[n:])[(len(y) - n) // 2]
+        y[:n] += drift
+        y[n:] -= drift
+
+    def listed(self, plan: Plan, m: int) -> Plan:
+        """`sparsify`, if there is room to iterate on that many entries."""
+        plan = self.sparsify(plan)
+        what = f"a plan with {len(plan.data):,} nonzeros"
+        require_memory(_BYTES_AN_ENTRY * len(plan.data), what, self.free_memory())
+        return plan
+
+    def shortened(self, move: Move, length: float) -> tuple[Plan, Array]:
+        """The plan after this share of the move, and the way back to it from its end."""
+        back = (length - 1) * move.delta
+        return move.plan.with_data(self.xp.maximum(move.plan.data + back, 0)), back
+
+    def tilted(
+        self, p: Array, q: Array, U: Array, V: Array, noise: float, words: Array
+    ) -> Plan:
+        """p qᵀ ∘ max(1 + Uᵀ V + noise·ξ, 0), for U (k, n) and V (k, m), in their dtype.
+
+        ξ is uniform on ±1: the products, modulo 2³², of the n + m odd `words`. So a seed
+        means the same on every back end.
+        """
+        n, words = len(p), self.xp.asarray(words)
+        T = (words[:n, None] * words[n : n + len(q)]).view(np.int32).astype(U.dtype)
+        T *= noise * 2.0**-31
+        T += 1
+        T += U.T @ V
+        self.xp.maximum(T, 0, out=T)
+        T *= p.astype(T.dtype)[:, None]
+        T *= q.astype(T.dtype)
+        return Plan(T)
+
+    def best_vertex(
+        self, G: Array, plan: Plan, is_vertex: bool, y: Array, step: float, r: Array
+    ) -> tuple[Plan, float]:
+        """The vertex S that maximises <G, S>, and ‖S - T‖ / ‖S‖; y takes its duals times step."""
+        from ot import emd
+
+        n, cost = len(G), -self.to_host(G).astype(np.float64, copy=False)
+        # The network simplex needs nonnegative costs.
+        cost -= (least := cost.min())
+        p, q = np.split(self.to_host(r), [n])
+        S, log = emd(p, q, cost, numItermax=2**31 - 1, log=True)
+        y[:] = self.xp.asarray(step * np.concatenate([log["u"] + least, log["v"]]))
+        S = self.xp.asarray(S)
+        vertex = self.sparsify(Plan(S))
+        size = float(vertex.data @ vertex.data)
+        overlap = self.inner(S, plan, plan.data.astype(np.float64, copy=False))
+        squared = size - 2 * overlap + float(self.vdot(plan.data, plan.data))
+        return vertex, (max(squared, 0.0) / size) ** 0.5
 
     def stepped(self, T: Array, step: float, G: Array) -> Array:
         """T + step·G."""

@@ -1,15 +1,18 @@
 """The loss, its gradient, and the test of stationarity."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from ..geometry import Geometry
 from ..geometry.products import Gradient, Term
+from ..geometry.profile import Sketch
 from ..options import Options
 from ..plan import Array, Plan
 from ..problem import Problem
 from ..scoring import CANCELLATION
+from .loop import Polytope
 
 #: G at a forbidden pair: no potential comes near it, and float32 holds it times a step.
 FORBIDDEN = -1e25
@@ -47,6 +50,7 @@ class Objective:
         self.kernels, (first, second) = problem.kernels, sides
         self.shape = first.size, second.size
         self.is_small = max(self.shape) <= options.small_size
+        self.search_dtype = np.float64 if self.is_small else np.float32
         self._gw_weight = problem.mass**2 * problem.alpha
         self.linear_weight = problem.mass * (1.0 - problem.alpha)
         # A skew part counts only against another skew part.
@@ -64,8 +68,31 @@ class Objective:
             self.linear *= -self.linear_weight / self.unit
         if problem.allowed is not None:
             self.linear[~problem.allowed] = FORBIDDEN
-        #: Turns a step on G into the paper's 1/γ, whose f is half of the loss.
-        self.step_unit = 2 * problem.mass**2 / self.unit
+        norm = min(first.weights_norm, second.weights_norm)
+        # The paper's f is half of the loss.
+        step_unit = 2 * problem.mass**2 / self.unit
+        self.polytope = Polytope(*self.shape, problem.r, norm, step_unit)
+
+    def constant(self) -> float:
+        """An estimate of the Lipschitz constant that the search's G has on the polytope."""
+        entries = self.shape[0] * self.shape[1]
+        norms = sum([left.norm * right.norm for left, right in self.sketches()])
+        estimate = self.quadratic_share * norms + self.linear_share * entries
+        return max(estimate, self.options.least_constant * math.sqrt(entries))
+
+    def sketches(self) -> list[tuple[Sketch, Sketch]]:
+        """For each of `signs`, the two sides as the search takes them."""
+        (first, second), dtype = self.sides, self.search_dtype
+        return list(zip(first.sketches(dtype), second.sketches(dtype), strict=False))
+
+    def is_flat(self) -> bool:
+        """Whether the axes say little, as on graphs' adjacencies."""
+        left, right = self.sketches()[0]
+        return left.concentration * right.concentration < self.options.flat_spectrum**2
+
+    def search_ranks(self) -> tuple[int | None, int | None]:
+        left, right = self.sketches()[0]
+        return left.rank, right.rank
 
     def _reduced_cost(self) -> tuple[Array, float]:
         """M less its row and column minima, which spread no huge entry; and (1 - α) σ_M."""
@@ -80,19 +107,19 @@ class Objective:
         variance = p @ ((R * R) @ q - rows**2) - q @ columns**2 + (p @ rows) ** 2
         return R, self.linear_weight * max(float(variance), 0.0) ** 0.5
 
-    def factors(self, sign: int, dtype: type, shift: float = 0.0) -> list[Array]:
+    def factors(self, sign: int) -> list[Array]:
         """A (n, n) and B (m, m), such that this sign adds A T Bᵀ to G."""
         first, second = self.sides
         return [
-            first.factor(sign, dtype, self.quadratic_share, shift),
-            second.factor(sign, dtype, 1.0, shift),
+            first.factor(sign, np.float64, self.quadratic_share),
+            second.factor(sign, np.float64, 1.0),
         ]
 
     def gradient(self) -> Gradient:
         """The true G, in float64."""
         terms = []
         for sign in self.signs:
-            A, B = self.factors(sign, np.float64)
+            A, B = self.factors(sign)
             terms.append(Term([A], [self.kernels.transposed(B)]))
         first = self.sides[0]
         updates = first.kind == "dense" and first.size > self.options.small_size
@@ -130,6 +157,20 @@ class Objective:
         )
         return sum(terms) + self.linear_weight * float(minima)
 
+    def verified_loss(
+        self, plan: Plan, squared_differences: float, gap: float, tol: float
+    ) -> float | None:
+        """The loss of a feasible sparse plan whose `gap` passes `certify`'s test, or None."""
+        if gap == math.inf:
+            return None
+        excess = loss = self._gw_weight * squared_differences
+        if self.M is not None:
+            excess -= self.unit * self.kernels.inner(self.linear, plan, plan.data)
+            loss += self.linear_weight * self.kernels.inner(self.M, plan, plan.data)
+        # No loss is under zero, so the gap does not matter there.
+        is_zero = excess <= _ROUNDING**2 * self.squares
+        return loss if is_zero or gap <= tol * min(excess / self.unit, 1.0) else None
+
     def certify(self, plan: Plan, G: Array, v: Array, tol: float) -> Certificate | None:
         """Test the Frank-Wolfe gap max_S <G, S - T> of a feasible sparse plan T.
 
@@ -158,13 +199,20 @@ class Objective:
             gap = float(xp.maximum(slack, 0.0) @ plan.data)
         return Certificate(gap <= tol * scale, (linear, quadratic), v, scale, usual)
 
-    def prices(self, plan: Plan, v: Array) -> Array:
-        """The potentials v of G, as the columns' duals for the loss's own gradient."""
-        first, second = self.sides
-        prices = self.unit * v + self._gw_weight * second.square_sums
+    def prices(self, plan: Plan, G: Array, v: Array) -> Array:
+        """The duals of the caller's columns for the loss's own gradient, from G's v."""
+        kernels, (other, side), (n, m) = self.kernels, self.sides, self.shape
+        if is_swapped := self.problem.is_swapped:
+            side, other, v = other, side, -kernels.row_max(G, v)
+        prices = self.unit * v + self._gw_weight * side.square_sums
         for sign in self.signs:
-            moved = self.kernels.transposed_times(plan, first.centres[sign], len(v))
-            prices -= 4 * self._gw_weight * (second.part(sign) @ moved)
+            centre = other.centres[sign]
+            if is_swapped:
+                moved = kernels.times(plan, centre, n)
+            else:
+                moved = kernels.transposed_times(plan, centre, m)
+            prices -= 4 * self._gw_weight * (side.part(sign) @ moved)
         if self.M is not None:
-            prices += self.linear_weight * self._column_minima
+            minima = self._row_minima if is_swapped else self._column_minima
+            prices += self.linear_weight * minima
         return prices

@@ -1,80 +1,181 @@
-"""The tuned variant from each of its starts."""
+"""The tuned variant: for each start a race, and the descent of its leader."""
 
-from collections.abc import Iterator
-from itertools import chain, count
-
-import numpy as np
+import math
 
 from ..footprint import require_room
-from ..geometry import geometry_of
+from ..geometry.products import Term
+from ..kernels import Kernels
 from ..options import Options
-from ..plan import Plan
+from ..plan import Array, Plan
 from ..problem import Problem
-from ..result import Outcome, Record
-from . import phases
+from ..result import Choices, History, Outcome
+from . import race, small
+from .descent import Descent
+from .loop import Run
 from .objective import Objective
-from .starts import begin, start_number
-from .surrogate import clipped, surrogate
+from .rosters import Kind, Roster, roster
+from .surrogate import Surrogate, clipped
 
 
-class Attempt:
-    """One start: its iterations, and its answer whenever they stop."""
+def require_search_room(
+    kernels: Kernels,
+    C1: Array,
+    C2: Array,
+    others: list[Array],
+    limit: int,
+    options: Options,
+    is_skew: bool = False,
+) -> None:
+    """`require_room` for this variant. Skew parts have factors and a product of their own."""
+    plans = 4 if is_skew else 3
+    if _is_short((C1.shape[0], C2.shape[0]), limit, options):
+        plans += 4  # for the simplex method
+    require_room(kernels, C1, C2, others, plans, factors=3 if is_skew else 1.5)
+
+
+def _is_short(shape: tuple[int, int], limit: int, options: Options) -> bool:
+    return limit < options.short_run and math.prod(shape) <= options.jump_entries
+
+
+class Solver:
+    """Holds what all starts on one problem share. Each has at most `limit` iterations."""
 
     def __init__(
         self,
-        objective: Objective,
-        searched: Objective,
-        index: int,
-        rng: np.random.Generator,
+        problem: Problem,
+        seed: int,
         tol: float,
+        limit: int,
         step: float | None,
+        options: Options,
     ) -> None:
-        init = objective.problem.init if index == 0 else None
-        # The search would forget a plan that the caller chose.
-        searched = searched if init is None else objective
-        start = start_number(index, max(objective.shape), rng, objective.options)
-        model = surrogate(
-            searched, start.diagonal_shift, rng, searched is not objective
+        sides = [space.geometry for space in problem.spaces]
+        self.objective = Objective(problem, sides, problem.M, options)
+        if len(self.objective.signs) > 1 and not self.objective.is_small:
+            require_search_room(
+                problem.kernels,
+                problem.C1,
+                problem.C2,
+                [],
+                limit,
+                options,
+                is_skew=True,
+            )
+        self.searched = clipped(self.objective)
+        self._seed, self._tol, self._limit, self._step = seed, tol, limit, step
+        is_small = self.objective.is_small
+        # Forbidden pairs would leave the simplex method's duals no digits.
+        self._jumps = problem.allowed is None and (
+            is_small or _is_short(self.objective.shape, limit, options)
         )
-        self._run = run = begin(searched, model, start, init, rng)
-        if step is not None:
-            run.step = step / searched.step_unit
-        self._choices, terms = model.choices, model.gradient.terms
-        low_rank = (
-            terms if all(len(left + right) == 4 for left, right in terms) else None
-        )
-        self._descent = phases.Descent(
-            run, objective, tol, low_rank if searched is objective else None
-        )
-        search = phases.search(run, model, start) if init is None else iter(())
+        self._compiles = is_small and self._jumps and problem.kernels.compiles_race
+
+    def __call__(self, index: int, history: History) -> Outcome:
+        """The start with this index, until it converges or `history` is stopped."""
+        objective, searched, low_rank, entrants = self.objective, self.searched, None, 0
+        if index == 0 and objective.problem.init is not None:
+            # The search would forget a plan that the caller chose.
+            searched, run = objective, self._from_init()
+            history.show(run)
+        else:
+            starts = self._roster(index)
+            run, low_rank = self._search(starts, history)
+            entrants = len(starts.table)
         if searched is not objective:
             # Beside huge entries, the true gradient has few digits left for the others.
-            clipped_descent = phases.Descent(run, searched, tol, low_rank)
-            search = chain(search, (r._replace(search=True) for r in clipped_descent))
-        self.records: Iterator[Record] = chain(search, self._descent)
+            first = len(history.records)
+            Descent(run, searched, searched, self._tol).descend(history, low_rank)
+            history.records[first:] = [
+                record._replace(search=True) for record in history.records[first:]
+            ]
+            low_rank = None
+        descent = Descent(run, objective, searched, self._tol)
+        descent.descend(history, low_rank)
+        choices = self._choices(searched, entrants, descent.has_momentum)
+        return descent.outcome()._replace(choices=choices)
 
-    def plan(self) -> Plan:
-        return self._run.plan
+    def quickly(self, index: int) -> tuple[float, bool, Plan]:
+        """The same start's loss, whether it converged, and its plan; with no history."""
+        objective, tol, limit = self.objective, self._tol, self._limit
+        if self._compiles and self.searched is objective:
+            solved = small.solve(objective, self._roster(index), tol, limit)
+            plan = Plan(*solved.entries)
+            loss = objective.verified_loss(
+                plan, solved.squared_differences, solved.gap, tol
+            )
+            if loss is not None:
+                return loss, True, plan
+        outcome = self(index, History(limit, lambda record: False))
+        return outcome.loss, outcome.stop_reason == "converged", outcome.plan
 
-    def outcome(self) -> Outcome:
-        self.records = iter(())  # frees the surrogate
-        choices = self._choices._replace(momentum=self._descent.has_momentum)
-        return self._descent.outcome()._replace(choices=choices)
+    def _roster(self, index: int) -> Roster:
+        searched, options = self.searched, self.searched.options
+        is_dear = not searched.is_small and any(
+            side.kind == "dense" and rank is None and side.size > options.small_size
+            for side, rank in zip(searched.sides, searched.search_ranks(), strict=True)
+        )
+        kind = Kind(
+            is_small=searched.is_small,
+            is_flat=searched.is_flat(),
+            dear_size=is_dear * max(searched.shape),
+            jumps=self._jumps,
+            limit=self._limit,
+        )
+        lines = max(sum(searched.shape), 2 * options.small_size)
+        starts = roster(kind, lines, self._seed, index, options)
+        if self._step is None:
+            return starts
+        multiple = self._step / searched.polytope.step_unit * searched.constant()
+        return Roster.of(
+            [s._replace(step=multiple) for s in starts.starts], starts.words
+        )
 
+    def _search(
+        self, starts: Roster, history: History
+    ) -> tuple[Run, list[Term] | None]:
+        """The race's leader, taken as far as the surrogate can; and any low-rank terms."""
+        searched = self.searched
+        if self._compiles:
+            return small.replayed(searched, starts, self._tol, history), None
+        surrogate = Surrogate(searched, self._jumps)
+        run = race.race(surrogate, starts.starts, starts.words, history)
+        if surrogate.jumps:
+            race.finish(run, surrogate.exact, self._tol, history)
+        return run, surrogate.gradient.terms if all(searched.search_ranks()) else None
 
-def attempts(
-    problem: Problem, seed: int, tol: float, step: float | None, options: Options
-) -> Iterator[Attempt]:
-    """Start after start, without end; they share what depends on the problem alone."""
-    sides = [
-        geometry_of(problem.kernels, problem.C1, problem.p, "C1", options),
-        geometry_of(problem.kernels, problem.C2, problem.q, "C2", options),
-    ]
-    objective = Objective(problem, sides, problem.M, options)
-    if (
-        len(objective.signs) > 1
-    ):  # the skew parts have factors and a product of their own
-        require_room(problem.kernels, problem.C1, problem.C2, [], plans=4, factors=2)
-    searched, rng = clipped(objective), np.random.default_rng(seed)
-    for index in count():
-        yield Attempt(objective, searched, index, rng, tol, step)
+    def _from_init(self) -> Run:
+        """A run at `init`, with the faint noise that takes it off a saddle."""
+        objective, problem = self.objective, self.objective.problem
+        kernels, options, (n, m) = objective.kernels, objective.options, objective.shape
+        ones, flat = kernels.xp.ones(max(n, m)), kernels.xp.zeros((1, max(n, m)))
+        words = self._roster(0).words
+        noisy = kernels.tilted(
+            ones[:n], ones[:m], flat[:, :n], flat[:, :m], options.noise, words
+        )
+        T = noisy.data * problem.init
+        if problem.allowed is not None:
+            T *= problem.allowed
+        step = options.first_step / objective.constant()
+        if self._step is not None:
+            step = self._step / objective.polytope.step_unit
+        return Run(kernels, options, objective.polytope, Plan(T), step)
+
+    def _choices(self, searched: Objective, entrants: int, momentum: bool) -> Choices:
+        order = -1 if searched.problem.is_swapped else 1
+        (first, second), ranks = (
+            searched.sides[::order],
+            searched.search_ranks()[::order],
+        )
+        return Choices(
+            geometry=(first.kind, second.kind),
+            clipped=searched is not self.objective,
+            search_dtype=searched.search_dtype.__name__,
+            search_rank=(ranks[0], ranks[1]),
+            diagonal_shift=(
+                bool(first.diagonal_shift.any()),
+                bool(second.diagonal_shift.any()),
+            ),
+            flat_spectrum=searched.is_flat(),
+            starts=entrants,
+            momentum=momentum,
+        )

@@ -1,99 +1,50 @@
-"""Where each run begins, and with which step."""
+"""The starts that enter a race, and the plan and step with which each begins."""
 
-import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from ..geometry.products import Gradient
-from ..options import Options
-from ..plan import Array, Plan
 from .loop import Run
-from .objective import Objective
-from .surrogate import Surrogate
 
 
 class Start(NamedTuple):
-    """The first start barely leaves p qᵀ; the others are drawn at random."""
+    """One way into the search. Unless greedy, it begins at
 
-    is_first: bool
-    noise: float
-    #: Whether the noise lies along the leading eigenvectors, which flips orientations.
-    shaped: bool
-    step: float  #: times the gradient's constant
-    diagonal_shift: float  #: 1 moves each diagonal to its matrix's mean
-    convexity: float
-    relaxed_iterations: int
+    T = p qᵀ ∘ max(1 + Σ tilt_k s_k u_k v_kᵀ + noise, 0),
 
-
-def start_number(
-    index: int, size: int, rng: np.random.Generator, options: Options
-) -> Start:
-    """The start with this index, for a problem whose larger side has `size` points."""
-    if index == 0:
-        relaxed = min(options.relaxed_points // size, options.relaxed_iterations)
-        return Start(
-            True,
-            options.noise,
-            False,
-            options.first_step,
-            1.0,
-            options.convexity,
-            relaxed,
-        )
-    return Start(
-        is_first=False,
-        noise=math.exp(rng.uniform(*np.log(options.noise_range))),
-        shaped=index % 2 == 1,
-        step=rng.uniform(*options.step_range),
-        diagonal_shift=rng.uniform(*options.diagonal_shift_range),
-        convexity=rng.uniform(*options.convexity_range),
-        relaxed_iterations=options.relaxed_iterations,
-    )
-
-
-def begin(
-    objective: Objective,
-    surrogate: Surrogate,
-    start: Start,
-    init: Array,
-    rng: np.random.Generator,
-) -> Run:
-    """A run at `init`, or else p qᵀ, times 1 + noise."""
-    options, problem, gradient = (
-        objective.options,
-        objective.problem,
-        surrogate.gradient,
-    )
-    dtype = gradient.dtype if init is None else np.float64
-    T, size, multiple = _noise(objective, rng, dtype), 2 * start.noise, start.step
-    if surrogate.choices.flat_spectrum:
-        size *= 1 if start.is_first else options.flat_noise
-        multiple = options.flat_first_step if start.is_first else multiple
-    elif start.shaped:
-        T = Gradient(gradient.kernels, gradient.terms, None)(Plan(T))
-        size = 1 / (float(abs(T).max()) or 1.0)
-    T *= size
-    T += 1
-    if init is None:
-        T *= problem.p.astype(dtype)[:, None]
-        T *= problem.q.astype(dtype)
-    else:
-        T *= init
-    if problem.allowed is not None:
-        T *= problem.allowed
-    least = options.least_constant * math.sqrt(T.size)
-    return Run(objective, Plan(T), multiple / max(surrogate.constant, least))
-
-
-def _noise(objective: Objective, rng: np.random.Generator, dtype: type) -> Array:
-    """An (n, m) array, uniform on ±1/2: the products of random integers, modulo 2³².
-
-    Only n + m numbers are drawn, so a seed means the same on every back end.
+    where u_k and v_k are the sides' axes, and the sign s_k is the one that their signatures
+    and M favour. The fields are all floats, so that compiled code can read them from a table.
     """
-    n, m = objective.shape
-    drawn = rng.bit_generator.random_raw(n + m).astype(np.uint32)
-    words = objective.kernels.xp.asarray(drawn | 1)
-    noise = (words[:n, None] * words[n:]).view(np.int32).astype(dtype)
-    noise *= 2.0**-32
-    return noise
+
+    greedy: float = 0.0  #: if positive, the signatures' weight in `greedy.matched`
+    tilt_1: float = 0.0
+    tilt_2: float = 0.0
+    tilt_3: float = 0.0
+    noise: float = 0.0
+    step: float = 1.0  #: the first, times the gradient's constant
+    change: float = 0.25  #: the share of a dense plan that an iteration is to change
+    #: The most iterations on the relaxed objective, its convexity and its signatures' weight.
+    relaxed_iterations: float = 0.0
+    convexity: float = 0.0
+    guidance: float = 0.0
+    iterations: float = 0.0  #: the most on the surrogate, before the race is judged
+
+
+def begin(surrogate: Any, start: Start, words: Any) -> Run:
+    """A run at the start's first plan."""
+    kernels, first, second = surrogate.kernels, surrogate.first, surrogate.second
+    if start.greedy:
+        plan = surrogate.greedy_plan(start.greedy)
+    else:
+        U, V = first.axes.copy(), second.axes
+        for k, tilt in enumerate((start.tilt_1, start.tilt_2, start.tilt_3)):
+            pull = surrogate.share * float(first.moments[k] @ second.moments[k])
+            pull = (
+                surrogate.options.orientation_guidance * pull
+                + surrogate.linear_form(U[k], V[k])
+            )
+            kernels.scale(U[k], tilt if pull >= 0 else -tilt)
+        plan = kernels.tilted(first.weights, second.weights, U, V, start.noise, words)
+        plan = surrogate.allowed_part(plan)
+    step = start.step / surrogate.constant
+    run = Run(kernels, surrogate.options, surrogate.polytope, plan, step)
+    run.rule.dense_change = start.change
+    return run

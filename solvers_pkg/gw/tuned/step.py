@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from ..options import Options
 from ..plan import Move
 
@@ -19,24 +21,28 @@ class StepRule:
     """
 
     def __init__(self, entries: int, options: Options) -> None:
-        self.options, self._entries = options, entries
+        self.options = options
+        self.dense_change = options.sparse_change
+        self.entries = entries
+        self.losses = np.zeros(options.memory)  # the last few, less the current one
+        self.moves = 0
         self.convex_moves = 0  #: since the last concave one
         self.set_gradient_size(1.0)
         self.forget()
 
     def forget(self) -> None:
         """The objective has changed."""
-        self._losses = [0.0]  # the last few, less the current one
+        self.losses.fill(0.0)
 
     def set_gradient_size(self, size: float) -> None:
         """Allow the longest step that entries of G of this size leave room for."""
-        self._ceiling = self._max_step = (
-            _MAX_STEP / math.sqrt(self._entries) / max(size, 1e-180)
+        self.ceiling = self.max_step = (
+            _MAX_STEP / math.sqrt(self.entries) / max(size, 1e-180)
         )
 
     def backtrack(self, step: float) -> float:
         """The factor for a step whose projection failed; it is not tried again soon."""
-        self._ceiling = self.options.backtrack * step
+        self.ceiling = self.options.backtrack * step
         return self.options.backtrack
 
     def judge(
@@ -45,19 +51,21 @@ class StepRule:
         """How much of the move to keep, and the factor for the next step."""
         options, slope, length = self.options, move.slope / step, 1.0
         gain = slope + curvature / 2
-        target = options.dense_change if move.plan.is_dense else options.sparse_change
-        room = max(target / (change or 1e-300), 1.0)
+        target = self.dense_change if move.plan.is_dense else options.sparse_change
+        room = max(target / max(change, 1e-300), 1.0)
         self._count(curvature, change)
         if curvature >= 0 or change <= _ROUNDING:
             factor = min(room, options.growth)
         else:
             spectral = move.squared_change / (-curvature * step)
             factor = min(room, options.spectral_growth, spectral)
-            if max(self._losses) + gain < options.sufficient_decrease * slope:
+            if self.losses.max() + gain < options.sufficient_decrease * slope:
                 length = max(slope / -curvature, 0.0)
                 gain = length * slope / 2
-        self._losses = [loss + gain for loss in self._losses[1 - options.memory :]]
-        self._losses.append(0.0)
+        for k in range(options.memory):
+            self.losses[k] += gain
+        self.moves += 1
+        self.losses[self.moves % options.memory] = 0.0
         return length, self._bounded(factor, step)
 
     def judge_accelerated(
@@ -78,5 +86,5 @@ class StepRule:
             self.convex_moves = 0
 
     def _bounded(self, factor: float, step: float) -> float:
-        self._ceiling = min(self.options.recovery * self._ceiling, self._max_step)
-        return min(factor, self._ceiling / step)
+        self.ceiling = min(self.options.recovery * self.ceiling, self.max_step)
+        return min(factor, self.ceiling / step)

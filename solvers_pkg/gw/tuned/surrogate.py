@@ -1,20 +1,13 @@
 """The cheaper and smoother objective that the search follows."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ..geometry import Geometry
 from ..geometry.products import Gradient, Term
-from ..plan import Array
-from ..result import Choices
+from ..geometry.relaxed import Relaxed, SparseRelaxed
+from ..plan import Array, Plan
+from .greedy import Anchored, greedy
 from .objective import FORBIDDEN, Objective
-
-
-class Surrogate(NamedTuple):
-    gradient: Gradient
-    constant: float  #: an estimate of its Lipschitz constant on the polytope
-    choices: Choices
 
 
 def clipped(objective: Objective) -> Objective:
@@ -51,42 +44,77 @@ def _clipped_cost(objective: Objective, sides: list[Geometry]) -> Array:
     )
 
 
-def surrogate(
-    objective: Objective, shift: float, rng: np.random.Generator, is_clipped: bool
-) -> Surrogate:
-    """G with shifted diagonals; beyond small sizes in float32, and of low rank if it can be."""
-    kernels, sides, (n, m) = objective.kernels, objective.sides, objective.shape
-    dtype = np.float64 if objective.is_small else np.float32
-    terms, constant = [], 0.0
-    for sign in objective.signs:
-        A, B = objective.factors(sign, dtype, shift)
-        left, right = sides[0].sketch(A, rng), sides[1].sketch(B, rng)
-        constant += left.norm * right.norm
-        terms.append(
-            Term(left.factors, [kernels.transposed(F) for F in right.factors[::-1]])
+class Surrogate:
+    """What the race runs on: G with shifted diagonals, and the ways into it.
+
+    Beyond small sizes it is in float32, and of low rank if it can be. For small pairs,
+    numba_pair.py has a compiled class with the same attributes.
+
+    Attributes
+    ----------
+    gradient, exact : the surrogate's G; and the true one if the search `jumps`, else the same
+    constant : an estimate of the surrogate's Lipschitz constant on the polytope
+    last_gap : the share of its largest gap at which a search ends
+    share : the GW term's share of the objective's unit
+    """
+
+    def __init__(self, objective: Objective, jumps: bool) -> None:
+        kernels, sides, dtype = (
+            objective.kernels,
+            objective.sides,
+            objective.search_dtype,
         )
-    first, second = (
-        factors[0].shape[1] if len(factors) > 1 else None
-        for factors in (terms[0].left, terms[0].right)
-    )
-    geometry = sides[0].kind, sides[1].kind
-    # The factors have entries of size 1, so n m is the product of their Frobenius norms.
-    is_flat = (
-        objective.linear is None
-        and geometry == ("dense", "dense")
-        and first is second is None
-        and 0 < constant < objective.options.flat_spectrum * n * m
-    )
-    shifted = bool(sides[0].diagonal_shift.any()), bool(sides[1].diagonal_shift.any())
-    linear = objective.linear
-    return Surrogate(
-        Gradient(
-            kernels,
-            terms,
-            linear if linear is None else linear.astype(dtype, copy=False),
-        ),
-        constant + objective.linear_share * n * m,
-        Choices(
-            geometry, is_clipped, dtype.__name__, (first, second), shifted, is_flat
-        ),
-    )
+        self.kernels, self.options = kernels, objective.options
+        self.polytope, self.jumps = objective.polytope, jumps
+        self.share, self.constant = objective.quadratic_share, objective.constant()
+        self.first, self.second = (side.profile(dtype) for side in sides)
+        options, is_cheap = objective.options, all(objective.search_ranks())
+        self.last_gap = options.low_rank_search_gap if is_cheap else options.search_gap
+        self._objective, terms = objective, []
+        for left, right in objective.sketches():
+            A, *rest = left.factors
+            B = [kernels.transposed(F) for F in right.factors[::-1]]
+            terms.append(Term([A if self.share == 1 else self.share * A, *rest], B))
+        linear = objective.linear
+        self.linear = linear if linear is None else linear.astype(dtype, copy=False)
+        self.gradient = Gradient(kernels, terms, self.linear)
+        self.exact = objective.gradient() if self.jumps else self.gradient
+
+    def relaxed(self, convexity: float, guidance: float) -> Gradient:
+        """G with that convexity, and a pull between points of like signatures."""
+        (first, second), dtype = self._objective.sides, self._objective.search_dtype
+        squares = first.square(dtype), second.square(dtype)
+        guide = self.share * guidance * self.first.signatures.T, self.second.signatures
+        is_plain = self.linear is None and len(self.gradient.terms) == 1
+        are_sparse = first.kind == second.kind == "sparse"
+        kind = SparseRelaxed if is_plain and are_sparse else Relaxed
+        return kind(self.gradient, squares, self.share * convexity, guide)
+
+    def linear_form(self, a: Array, b: Array) -> float:
+        """Σ a_i p_i · linear_ij · q_j b_j."""
+        if self.linear is None:
+            return 0.0
+        a, b = a * self.first.weights, b * self.second.weights
+        return float(a.astype(self.linear.dtype) @ self.linear @ b)
+
+    def allowed_part(self, plan: Plan) -> Plan:
+        allowed = self._objective.problem.allowed
+        return plan if allowed is None else Plan(plan.data * allowed)
+
+    def greedy_plan(self, guidance: float) -> Plan:
+        to_host = self.kernels.to_host
+        first, second = (
+            Anchored(
+                to_host(side.factor(1, np.float64, 1.0).T),
+                to_host(profile.signatures),
+                to_host(profile.weights),
+            )
+            for side, profile in zip(
+                self._objective.sides, (self.first, self.second), strict=True
+            )
+        )
+        linear = 0.0 if self.linear is None else to_host(self.linear)
+        T = greedy(
+            first, second, to_host(self.first.order), guidance, self.share, linear
+        )
+        return self.kernels.sparsify(Plan(self.kernels.xp.asarray(T)))

@@ -15,7 +15,15 @@ from solvers_pkg.results.targets import TARGETS, Target, Tolerances
 #: Task scores are shown, and so told apart, to this many decimals.
 SCORE_DECIMALS = 3
 # The score that a data set is known by comes first.
-_MAIN_SCORES = "foscttm", "ami", "qap_gap", "accuracy"
+_MAIN_SCORES = (
+    "foscttm",
+    "ami",
+    "qap_gap",
+    "accuracy",
+    "neighbour_accuracy",
+    "label_transfer",
+    "wrong_edges",
+)
 # A run is disturbed once it has waited for this share of its time, and this long.
 _WAITING_SHARE, _WAITING_SECONDS = 0.1, 1e-3
 # Or once the reference workload beside it took this many times its usual time.

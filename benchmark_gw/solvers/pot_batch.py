@@ -1,0 +1,19 @@
+from solvers_pkg.bench.budget import positive_number
+from solvers_pkg.bench.gw import CollectionSolver
+from solvers_pkg.bench.outcomes import Iterate
+from solvers_pkg.bench.peers.many_pairs import pot_batch
+from solvers_pkg.data.instance import GWCollection
+
+
+class Solver(CollectionSolver):
+    """POT's `solve_gromov_batch`: proximal steps on many pairs at once.
+
+    Xu, Luo, Zha and Carin, "Gromov-Wasserstein Learning for Graph Matching and Node
+    Embedding", ICML 2019.
+    """
+
+    name = "POT-batch"
+    parameters = {"epsilon": [1e-2]}
+
+    def all_pairs(self, collection: GWCollection) -> Iterate:
+        return pot_batch(collection, positive_number("epsilon", self.epsilon))
