@@ -1,5 +1,5 @@
 from solvers_pkg.bench.all_pairs import by_pairwise
-from solvers_pkg.bench.gw import call_ipg, run_ipg
+from solvers_pkg.bench.gw import capped_ipg, run_ipg
 from solvers_pkg.bench.outcomes import Iterate, Skip
 from solvers_pkg.bench.recorder import Recorder
 from solvers_pkg.bench.solver import BenchSolver
@@ -22,7 +22,7 @@ class Solver(BenchSolver):
             return run_ipg(self.task, record, **options)
         # As for every solver with several starts, each row is timed over all of them.
         return self.call_repeatedly(
-            lambda cap: call_ipg(self.task, max_iter=cap, **options), record
+            lambda cap: capped_ipg(self.task, cap, **options), record
         )
 
     def all_pairs(self, collection: GWCollection) -> Iterate:

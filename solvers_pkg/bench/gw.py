@@ -1,6 +1,7 @@
 """What benchmark_gw's files share: calling iPG and POT, and the scores of a row."""
 
 import math
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from solvers_pkg.bench.solver import BenchSolver, RerunSolver
 from solvers_pkg.bench.thumbnail import thumbnail
 from solvers_pkg.data.instance import GWInstance
 from solvers_pkg.gw import ipg, quality, scoring
+from solvers_pkg.gw.tuned.rosters import UNHURRIED
 
 # The Frank-Wolfe gap takes an exact transport solve, which outlasts iPG beyond this.
 _LARGEST_FW_GAP = 2500**2
@@ -51,6 +53,12 @@ def call_ipg(task: GWInstance, **options: Any) -> Iterate:
     C1, C2, p, q, M, alpha = arrays(task)
     result = ipg(C1, C2, p, q, M=M, alpha=alpha, **options)
     return Iterate(result.plan, result.n_iter, result.converged)
+
+
+def capped_ipg(task: GWInstance, cap: int, **options: Any) -> Iterate:
+    """iPG with few iterations enters fewer starts, so its answer is not yet its last."""
+    iterate = call_ipg(task, max_iter=cap, **options)
+    return replace(iterate, converged=iterate.converged and cap >= UNHURRIED)
 
 
 def run_ipg(task: GWInstance, record: Recorder, **options: Any) -> Iterate:

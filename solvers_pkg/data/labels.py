@@ -40,6 +40,10 @@ def _lines(path: PathLike) -> list[tuple[str, str]]:
     table = read_table(path)
     rows = table.rows()
     if table.delimiter is not None:
+        if max(map(len, rows)) > 2:
+            raise DataFileError(path, "has more columns than a name and a label")
+        if len({row[-1] for row in rows}) == len(rows) > len({row[0] for row in rows}):
+            raise DataFileError(path, "has names in its second column, not labels")
         return [(row[0], _canonical(row[-1])) for row in rows]
     # White space parts a name from its label, but also the words of a label.
     named = min(map(len, rows)) > 1 and len({row[0] for row in rows}) == len(rows)
@@ -48,5 +52,7 @@ def _lines(path: PathLike) -> list[tuple[str, str]]:
 
 def _canonical(label: str) -> str:
     return (
-        repr(float(label.replace(",", "."))) if is_number(label) else label.casefold()
+        repr(float(label.replace(",", ".")))
+        if is_number(label)
+        else " ".join(label.casefold().split())
     )

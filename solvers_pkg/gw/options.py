@@ -17,7 +17,7 @@ class Options:
 
     # Choices that depend on the input.
 
-    #: Up to this many points all is dense and in float64, and a plan is a list of entries.
+    #: Up to this many points all is dense and in float64, and the simplex method finishes.
     small_size: int = 128
     #: A matrix with at most this share of nonzeros is kept sparse.
     sparse_density: float = 0.06
@@ -50,7 +50,7 @@ class Options:
     dear_flat_roster: tuple[str, ...] = ("relaxed", "convex")
     dear_points: int = 800
     #: On a small pair, a start jumps to a vertex after this many steps on the surrogate.
-    small_heat: int = 4
+    small_search: int = 4
     #: A run with fewer iterations is short. It has one start and, if its plan has at most
     #: `jump_entries`, it jumps from vertex to vertex.
     short_run: int = 50

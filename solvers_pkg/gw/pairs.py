@@ -46,7 +46,7 @@ class Member(NamedTuple):
     features: Array  #: (n, d) or None
 
 
-@dataclass(frozen=True)
+@dataclass
 class PairSolver:
     """The arguments that all pairs share."""
 
@@ -58,8 +58,12 @@ class PairSolver:
     max_iter: int
     options: Options
     keeps_plans: bool
+    #: Set once the caller has left. Unlike processes, threads cannot be killed.
+    is_over: bool = False
 
     def __call__(self, first: Member, second: Member) -> Answer:
+        if self.is_over:
+            return Answer(np.nan, False)
         M = None
         if first.features is not None:
             from scipy.spatial.distance import cdist
@@ -67,9 +71,8 @@ class PairSolver:
             M = cdist(first.features, second.features, self.metric)
         problem = Problem(first.space, second.space, M, self.alpha, None, ordered=True)
         solver = Solver(problem, self.seed, self.tol, self.max_iter, None, self.options)
-        loss, converged, plan = min(
-            map(solver.quickly, range(self.n_starts)), key=itemgetter(0)
-        )
+        runs = (solver.quickly(k, lambda _: self.is_over) for k in range(self.n_starts))
+        loss, converged, plan = min(runs, key=itemgetter(0))
         return Answer(
             loss, converged, problem.entries(plan) if self.keeps_plans else None
         )
@@ -152,7 +155,10 @@ def pairwise(
     rows, *rest = (Group(ms, [m.space.size for m in ms]) for ms in lists)
     columns, workers = rest[0] if rest else None, worker_count(n_jobs)
     prefer = _threads_or_processes(rows, columns, workers, options)
-    table = solve_table(solve, rows, columns, workers, prefer, progress)
+    try:
+        table = solve_table(solve, rows, columns, workers, prefer, progress)
+    finally:
+        solve.is_over = True
     if table.unconverged:
         warnings.warn(NotConvergedWarning(table.unconverged), stacklevel=2)
     return (table.losses, table.plans) if return_plans else table.losses

@@ -83,7 +83,8 @@ class Space:
             weights = weights / self.mass
         self.kept = None if weights.all() else kernels.xp.flatnonzero(weights)
         if self.kept is not None:
-            C, weights = C[self.kept][:, self.kept], weights[self.kept]
+            C = _float64(kernels, C[self.kept][:, self.kept])
+            weights = weights[self.kept]
         self.C, self.weights = C, weights
 
     def prepare(self) -> None:

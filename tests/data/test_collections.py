@@ -52,6 +52,13 @@ def test_a_label_too_many_or_too_few_is_refused(text, tmp_path):
         read_labels(tmp_path / "labels.txt", 3)
 
 
+@pytest.mark.parametrize("text", ["x,a,1\ny,b,1\nz,a,1\n", "a,x\nb,y\na,z\n"])
+def test_labels_in_a_doubtful_column_are_refused(text, tmp_path):
+    (tmp_path / "labels.csv").write_text(text)
+    with pytest.raises(DataFileError, match="column"):
+        read_labels(tmp_path / "labels.csv", 3)
+
+
 @pytest.mark.parametrize("kind", ["matrices", "points"])
 def test_a_folders_labels_go_by_name(kind, tmp_path):
     for n in 3, 10, 4:

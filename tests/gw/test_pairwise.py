@@ -13,6 +13,7 @@ from scipy.spatial.distance import cdist
 
 from solvers_pkg.gw import (
     NotConvergedWarning,
+    Options,
     Points,
     ipg,
     pairs,
@@ -171,3 +172,15 @@ def test_processes_and_a_cluster_give_the_same_losses(backend):
             assert (pairwise(SPACES, features=FEATURES) == expected).all()
         loaded = client.run(lambda: "solvers_pkg.gw.pairs" in __import__("sys").modules)
     assert any(loaded.values()) == (backend == "dask")
+
+
+def test_every_small_input_runs_the_one_compiled_function():
+    from solvers_pkg.gw.tuned.numba_pair import solve
+
+    frozen = np.asfortranarray(SPACES[3])
+    frozen.flags.writeable = False
+    ipg(
+        frozen, SPACES[1], None, WEIGHTS[1] / 3, M=RNG.random((12, 8)).T, tol=0, alpha=1
+    )
+    ipg(SPACES[5], SPACES[0], max_iter=np.int32(7), options=Options(growth=2))
+    assert len(solve.signatures) == 1

@@ -123,6 +123,13 @@ def test_a_short_run_keeps_up_with_cg(n, max_iter):
         assert sum(r.search and r.step < np.inf for r in history) <= (max_iter + 1) // 3
 
 
+def test_a_short_run_from_a_given_plan_keeps_up_with_cg():
+    x = point_clouds(100, noise=0.3)
+    G0 = 0.8e-4 + 0.002 * np.eye(100)[x.truth["partner"]]
+    theirs = ot.gromov.gromov_wasserstein2(x.C1, x.C2, G0=G0, max_iter=3)
+    assert ipg(x.C1, x.C2, init=G0, max_iter=3).loss <= 1.03 * theirs
+
+
 @pytest.mark.parametrize("n", [30, 140])
 def test_seeds_vary_the_starts(n):
     rng = np.random.default_rng(0)

@@ -27,6 +27,8 @@ _REAL, _COUNT, _FLAG = types.float64, types.int64, types.boolean
 _POLYTOPE = types.NamedTuple([_COUNT, _COUNT, VECTOR, _REAL, _REAL], Polytope)
 _PROFILE = types.NamedTuple([VECTOR, MATRIX, MATRIX, MATRIX, types.int64[::1]], Profile)
 _START_FIELDS, _RECORD_FIELDS = len(Start._fields), len(Record._fields)
+# Far more than a race and its finish take. Python would go on from there.
+_MOST_RECORDS = 1000
 
 
 @compiled_class(
@@ -37,10 +39,15 @@ _START_FIELDS, _RECORD_FIELDS = len(Start._fields), len(Record._fields)
     linear=MATRIX,
     left_square=MATRIX,
     right_square=MATRIX,
+    left_weight=_REAL,
+    right_weight=_REAL,
     max_step=_REAL,
 )
 class SmallGradient:
-    """G = share · Σ A T Bᵀ + linear - left_square T - T right_square; arrays may be empty."""
+    """G = share · Σ A T Bᵀ + linear, less the weighted squares of `Relaxed`.
+
+    `left` and `right` stack the transposes of A and B. An empty array stands for none.
+    """
 
     def __init__(
         self, kernels: Any, left: Array, right: Array, share: float, linear: Array
@@ -51,6 +58,7 @@ class SmallGradient:
         self.share = share
         self.linear = linear
         self.left_square = self.right_square = kernels.no_matrix
+        self.left_weight = self.right_weight = 0.0
         self.max_step = np.inf
 
     def at(self, plan: Plan) -> Array:
@@ -63,8 +71,8 @@ class SmallGradient:
             combine(self.share, G, 1.0, self.linear)
         if self.left_square.size:
             T = plan.data.reshape(G.shape)
-            combine(1.0, G, -1.0, np.dot(self.left_square, T))
-            combine(1.0, G, -1.0, np.dot(T, self.right_square))
+            combine(1.0, G, -self.left_weight, np.dot(self.left_square, T))
+            combine(1.0, G, -self.right_weight, np.dot(T, self.right_square))
         return G
 
     def linear_gain(self, plan: Plan) -> float:
@@ -92,6 +100,8 @@ class SmallGradient:
     jumps=_FLAG,
 )
 class SmallSurrogate:
+    """`Surrogate`, from a `small.Pair` and its two `small.Side`s."""
+
     def __init__(self, pair: Any, first: Any, second: Any, options: Options) -> None:
         kernels, share, linear = SmallKernels(), pair.share, pair.linear
         self.kernels = kernels
@@ -119,18 +129,13 @@ class SmallSurrogate:
         a, b = relaxed.square_weights(
             self.share * convexity, _trace(left), _trace(right)
         )
-        gradient.left_square, gradient.right_square = left.copy(), right.copy()
-        combine(a, gradient.left_square, 0.0, left)
-        combine(b, gradient.right_square, 0.0, right)
+        gradient.left_square, gradient.left_weight = left, a
+        gradient.right_square, gradient.right_weight = right, b
         return gradient
 
     def linear_form(self, a: Array, b: Array) -> float:
-        linear, p, q, total = (
-            self.exact.linear,
-            self.first.weights,
-            self.second.weights,
-            0.0,
-        )
+        p, q = self.first.weights, self.second.weights
+        linear, total = self.exact.linear, 0.0
         for i in range(len(linear)):
             for j in range(len(b)):
                 total += a[i] * p[i] * linear[i, j] * q[j] * b[j]
@@ -156,13 +161,9 @@ class SmallSurrogate:
     def _guided(self, guidance: float) -> Array:
         """The linear term, plus the pull between points of like signatures."""
         pull = np.dot(self.first.signatures.T, self.second.signatures)
-        linear = self.exact.linear
-        combine(
-            self.share * guidance,
-            pull,
-            min(linear.size, 1.0),
-            linear if linear.size else pull,
-        )
+        self.kernels.scale(pull.reshape(-1), self.share * guidance)
+        if self.exact.linear.size:
+            combine(1.0, pull, 1.0, self.exact.linear)
         return pull
 
 
@@ -179,7 +180,7 @@ class SmallHistory:
     """The records as rows of `table`. It stops after `stop` of them, as a callback might."""
 
     def __init__(self, stop: int) -> None:
-        self.table = np.empty((min(stop, 1000), _RECORD_FIELDS))
+        self.table = np.empty((min(stop, _MOST_RECORDS), _RECORD_FIELDS))
         self.count = 0
         self.stopped = not len(self.table)
 

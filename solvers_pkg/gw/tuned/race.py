@@ -75,9 +75,10 @@ def settle(run: Run, share: float, iterations: int, lead: float, history: Any) -
 
 
 def finish(run: Run, gradient: Any, tol: float, history: Any) -> None:
-    """On a small pair: jump while that lowers the loss, then take projected steps."""
+    """In a small or a short run: jump while that lowers the loss, then take projected steps."""
     if history.stopped:
         return
+    run.sparsify()
     run.follow(gradient)
     jumps = True
     for _ in range(run.options.convex_moves):

@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ... import arguments
 from ..options import Options
 from .starts import Start
 
 _LEAST_RELAXED = 3
 # The steps on the surrogate that a search takes, roughly.
 _USUAL = 25
+#: From this limit on the iterations up, the default rosters are not cut down.
+UNHURRIED = 400
 
 
 def _tilted(first: float, second: float, third: float) -> Start:
@@ -72,14 +75,17 @@ class Roster(NamedTuple):
 def roster(kind: Kind, lines: int, seed: int, index: int, options: Options) -> Roster:
     """The race with this index, for plans with at most `lines` rows and columns in all."""
     rng = np.random.default_rng([seed, index])
-    names = _names(kind, options)
+    known = [
+        name for name, start in STARTS.items() if kind.is_small or not start.greedy
+    ]
+    names = [arguments.choice(name, "a start", known) for name in _names(kind, options)]
     # A short run must spend most of its iterations on the true loss.
     most_relaxed, most = (kind.limit + 1) // 3, options.search_iterations
     if kind.dear_size:
         affordable = int((options.dear_points / kind.dear_size) ** 3)
         most_relaxed = min(most_relaxed, max(affordable, _LEAST_RELAXED))
     if kind.jumps:
-        most = options.small_heat if kind.limit >= options.short_run else 0
+        most = options.small_search if kind.limit >= options.short_run else 0
     starts = [_varied(STARTS[name], rng) if index else STARTS[name] for name in names]
     starts = [
         start._replace(

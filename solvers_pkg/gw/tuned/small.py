@@ -40,9 +40,7 @@ class Solved(NamedTuple):
     y: Array
     step: float
     error: float  #: as `Run` has it
-    gap: (
-        float  #: `Run.gap`; infinite if the run was stopped or the plan is not feasible
-    )
+    gap: float  #: `Run.gap`; infinite unless the run ended on a feasible plan
     squared_differences: float  #: the GW loss at mass 1, where the gap is finite
     records: Array  #: (iterations, 5)
 
@@ -55,8 +53,9 @@ def side_of(geometry: Geometry) -> Side:
         exact = [geometry.factor(sign, np.float64, 1.0) for sign in geometry.means]
         shifted = [sketch.factors[0] for sketch in geometry.sketches(np.float64)]
         _sides[geometry] = Side(
-            profile=geometry.profile(np.float64),
-            C=np.array(geometry.C),
+            # Copies, since another layout, or a read-only array, would be compiled anew.
+            profile=Profile(*(X.copy() for X in geometry.profile(np.float64))),
+            C=geometry.C.copy(),
             exact=np.array([A.T for A in exact]),
             shifted=np.array([A.T for A in shifted]),
             square=geometry.square(np.float64).full[0],

@@ -1,6 +1,7 @@
 """The tuned variant: for each start a race, and the descent of its leader."""
 
 import math
+from collections.abc import Callable
 
 from ..footprint import require_room
 from ..geometry.products import Term
@@ -8,7 +9,7 @@ from ..kernels import Kernels
 from ..options import Options
 from ..plan import Array, Plan
 from ..problem import Problem
-from ..result import Choices, History, Outcome
+from ..result import Choices, History, Outcome, Record
 from . import race, small
 from .descent import Descent
 from .loop import Run
@@ -52,15 +53,8 @@ class Solver:
         sides = [space.geometry for space in problem.spaces]
         self.objective = Objective(problem, sides, problem.M, options)
         if len(self.objective.signs) > 1 and not self.objective.is_small:
-            require_search_room(
-                problem.kernels,
-                problem.C1,
-                problem.C2,
-                [],
-                limit,
-                options,
-                is_skew=True,
-            )
+            kernels, C1, C2 = problem.kernels, problem.C1, problem.C2
+            require_search_room(kernels, C1, C2, [], limit, options, is_skew=True)
         self.searched = clipped(self.objective)
         self._seed, self._tol, self._limit, self._step = seed, tol, limit, step
         is_small = self.objective.is_small
@@ -77,6 +71,8 @@ class Solver:
             # The search would forget a plan that the caller chose.
             searched, run = objective, self._from_init()
             history.show(run)
+            if self._jumps and self._limit < objective.options.short_run:
+                race.finish(run, objective.gradient(), self._tol, history)
         else:
             starts = self._roster(index)
             run, low_rank = self._search(starts, history)
@@ -94,8 +90,10 @@ class Solver:
         choices = self._choices(searched, entrants, descent.has_momentum)
         return descent.outcome()._replace(choices=choices)
 
-    def quickly(self, index: int) -> tuple[float, bool, Plan]:
-        """The same start's loss, whether it converged, and its plan; with no history."""
+    def quickly(
+        self, index: int, report: Callable[[Record], bool]
+    ) -> tuple[float, bool, Plan]:
+        """The same start's loss, whether it converged, and its plan; `report` may go uncalled."""
         objective, tol, limit = self.objective, self._tol, self._limit
         if self._compiles and self.searched is objective:
             solved = small.solve(objective, self._roster(index), tol, limit)
@@ -105,7 +103,7 @@ class Solver:
             )
             if loss is not None:
                 return loss, True, plan
-        outcome = self(index, History(limit, lambda record: False))
+        outcome = self(index, History(limit, report))
         return outcome.loss, outcome.stop_reason == "converged", outcome.plan
 
     def _roster(self, index: int) -> Roster:
@@ -158,14 +156,14 @@ class Solver:
         step = options.first_step / objective.constant()
         if self._step is not None:
             step = self._step / objective.polytope.step_unit
-        return Run(kernels, options, objective.polytope, Plan(T), step)
+        run = Run(kernels, options, objective.polytope, Plan(T), step)
+        run.error = max(problem.marginal_error(run.plan), options.noise)
+        return run
 
     def _choices(self, searched: Objective, entrants: int, momentum: bool) -> Choices:
         order = -1 if searched.problem.is_swapped else 1
-        (first, second), ranks = (
-            searched.sides[::order],
-            searched.search_ranks()[::order],
-        )
+        first, second = searched.sides[::order]
+        ranks = searched.search_ranks()[::order]
         return Choices(
             geometry=(first.kind, second.kind),
             clipped=searched is not self.objective,

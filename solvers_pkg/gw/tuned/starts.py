@@ -14,7 +14,7 @@ class Start(NamedTuple):
     and M favour. The fields are all floats, so that compiled code can read them from a table.
     """
 
-    greedy: float = 0.0  #: if positive, the signatures' weight in `greedy.matched`
+    greedy: float = 0.0  #: if positive, the signatures' weight in `greedy.greedy`
     tilt_1: float = 0.0
     tilt_2: float = 0.0
     tilt_3: float = 0.0
@@ -25,7 +25,7 @@ class Start(NamedTuple):
     relaxed_iterations: float = 0.0
     convexity: float = 0.0
     guidance: float = 0.0
-    iterations: float = 0.0  #: the most on the surrogate, before the race is judged
+    iterations: float = 0.0  #: the most on the surrogate
 
 
 def begin(surrogate: Any, start: Start, words: Any) -> Run:
@@ -35,12 +35,10 @@ def begin(surrogate: Any, start: Start, words: Any) -> Run:
         plan = surrogate.greedy_plan(start.greedy)
     else:
         U, V = first.axes.copy(), second.axes
+        guidance = surrogate.share * surrogate.options.orientation_guidance
         for k, tilt in enumerate((start.tilt_1, start.tilt_2, start.tilt_3)):
-            pull = surrogate.share * float(first.moments[k] @ second.moments[k])
-            pull = (
-                surrogate.options.orientation_guidance * pull
-                + surrogate.linear_form(U[k], V[k])
-            )
+            pull = guidance * float(first.moments[k] @ second.moments[k])
+            pull += surrogate.linear_form(U[k], V[k])
             kernels.scale(U[k], tilt if pull >= 0 else -tilt)
         plan = kernels.tilted(first.weights, second.weights, U, V, start.noise, words)
         plan = surrogate.allowed_part(plan)
