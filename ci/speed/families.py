@@ -104,6 +104,11 @@ FAMILIES: dict[str, Callable[[], Instances]] = {
         partition(name, s) for name in ("planted", "email-Eu-core") for s in range(3)
     ),
     "clouds": lambda: (point_clouds(n, s) for n in (100, 300, 1000) for s in range(5)),
+    "unrelated clouds": lambda: (
+        uniform_instance(point_clouds(n, s).C1, point_clouds(n - 9, s + 50).C1)
+        for n in (200, 400)
+        for s in range(10)
+    ),
     "surfaces": surfaces,
     "cells": lambda: map(snare_seq, range(3)),
     "molecules": lambda: molecules(fused=False),

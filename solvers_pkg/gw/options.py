@@ -49,7 +49,7 @@ class Options:
     #: with (`dear_points` / n)³ relaxed iterations; large graphs need fewer.
     dear_flat_roster: tuple[str, ...] = ("relaxed", "convex")
     dear_points: int = 800
-    #: On a small pair, a start jumps to a vertex after this many steps on the surrogate.
+    #: The steps on the surrogate before a jump, in the first race on a small pair that is not flat.
     small_search: int = 4
     #: A run with fewer iterations is short. It has one start and, if its plan has at most
     #: `jump_entries`, it jumps from vertex to vertex.

@@ -5,7 +5,7 @@ import numpy as np
 from ...jit import finite_kernel as kernel
 from ..plan import Array
 
-_BLOCK = 64
+_BLOCK = 128
 
 
 @kernel
@@ -43,19 +43,22 @@ def dense_times_transposed(
 ) -> None:
     """out (n, k) = X (n, m) @ Sᵀ (m, k), transposing X in blocks that stay in cache."""
     n, m = X.shape
-    block, product = (
-        np.empty((m, _BLOCK), X.dtype),
-        np.empty((out.shape[1], _BLOCK), X.dtype),
-    )
+    block = np.empty((m, _BLOCK), X.dtype)
+    product = np.empty((out.shape[1], _BLOCK), X.dtype)
     for first in range(0, n, _BLOCK):
-        height = min(_BLOCK, n - first)
-        for j in range(m):
-            for i in range(_BLOCK):
-                block[j, i] = X[first + min(i, height - 1), j]
+        last = min(first + _BLOCK, n) - 1
+        # Four rows at a time, so that each store fills more of a cache line.
+        for i in range(0, _BLOCK, 4):
+            a, b = X[min(first + i, last)], X[min(first + i + 1, last)]
+            c, d = X[min(first + i + 2, last)], X[min(first + i + 3, last)]
+            for j in range(m):
+                block[j, i], block[j, i + 1] = a[j], b[j]
+                block[j, i + 2], block[j, i + 3] = c[j], d[j]
         sparse_times_dense(indptr, cols, data, block, product)
-        for i in range(height):
-            for j in range(out.shape[1]):
-                out[first + i, j] = product[j, i]
+        for i in range(last + 1 - first):
+            row = out[first + i]
+            for j in range(len(row)):
+                row[j] = product[j, i]
 
 
 @kernel

@@ -75,6 +75,8 @@ class Roster(NamedTuple):
 def roster(kind: Kind, lines: int, seed: int, index: int, options: Options) -> Roster:
     """The race with this index, for plans with at most `lines` rows and columns in all."""
     rng = np.random.default_rng([seed, index])
+    # Every other race takes the starts of the other sort of spectrum.
+    kind = kind._replace(is_flat=kind.is_flat != bool(index % 2))
     known = [
         name for name, start in STARTS.items() if kind.is_small or not start.greedy
     ]
@@ -85,7 +87,9 @@ def roster(kind: Kind, lines: int, seed: int, index: int, options: Options) -> R
         affordable = int((options.dear_points / kind.dear_size) ** 3)
         most_relaxed = min(most_relaxed, max(affordable, _LEAST_RELAXED))
     if kind.jumps:
-        most = options.small_search if kind.limit >= options.short_run else 0
+        most = 0 if kind.limit < options.short_run else most
+        # Where the axes decide, a few steps show which start wins.
+        most = most if kind.is_flat or index else min(most, options.small_search)
     starts = [_varied(STARTS[name], rng) if index else STARTS[name] for name in names]
     starts = [
         start._replace(
