@@ -61,9 +61,10 @@ def ipg(
         "tuned"; or the algorithm of Liang and Yang (2026), which projects by Newton's
         method as "paper" and by Nesterov's as "paper-accelerated".
     init : (n, m) array
-        The plan to descend from; p qᵀ by default.
+        A plan to descend from, in place of the first start.
     n_starts, seed : int
-        The number of starts, of which the lowest loss is kept, and their seed.
+        The number of starts, of which the lowest loss is kept, and their seed. If
+        "tuned", each is itself a race between a few cheap ones.
     tol : float
         A bound on the Frank-Wolfe gap, relative both to the spread of the data and to
         the loss; 1e-10 by default, and 1e-7 for the paper's variants.

@@ -47,7 +47,7 @@ class Options:
     flat_roster: tuple[str, ...] = ("convex", "guided")
     #: Products of full dense matrices are dear. Then `dear_points` / n of the starts enter,
     #: with (`dear_points` / n)³ relaxed iterations; large graphs need fewer.
-    dear_flat_roster: tuple[str, ...] = ("relaxed", "convex")
+    dear_flat_roster: tuple[str, ...] = ("relaxed",)
     dear_points: int = 800
     #: The steps on the surrogate before a jump, in the first race on a small pair that is not flat.
     small_search: int = 4

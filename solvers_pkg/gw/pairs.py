@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import arguments
+from ..memory import require_memory
 from ..threads import serial_blas
 from .api import checked_effort
 from .kernels import kernels_for
@@ -135,25 +136,23 @@ def pairwise(
     if n_jobs is not None and not arguments.count(n_jobs, "n_jobs", -sys.maxsize):
         raise ValueError("n_jobs must not be 0")
     tol, max_iter = checked_effort(tol, max_iter, n_starts, seed, is_tuned=True)
-    given = (
-        {"spaces": spaces} if others is None else {"spaces": spaces, "others": others}
-    )
+    given = {"spaces": _listed(spaces, "spaces")}
+    if others is not None:
+        given["others"] = _listed(others, "others")
+    n, m = len(given["spaces"]), len(given.get("others", given["spaces"]))
+    require_memory(8 * n * m, f"a table of {n:,} x {m:,} losses")
+    all_weights = _for_each(weights, "weights", len(given))
+    all_features = _for_each(features, "features", len(given))
     with serial_blas():
-        lists = [
-            _members(*named, options)
-            for named in zip(
-                given.items(),
-                _for_each(weights, "weights", len(given)),
-                _for_each(features, "features", len(given)),
-                strict=True,
-            )
-        ]
+        named = zip(given.items(), all_weights, all_features, strict=True)
+        lists = [_members(*arrays, options) for arrays in named]
     _check_together([member for members in lists for member in members], metric)
     solve = PairSolver(
         alpha, metric, n_starts, seed, tol, max_iter, options, return_plans
     )
-    rows, *rest = (Group(ms, [m.space.size for m in ms]) for ms in lists)
-    columns, workers = rest[0] if rest else None, worker_count(n_jobs)
+    groups = [Group(members, [m.space.size for m in members]) for members in lists]
+    rows, columns = groups[0], None if others is None else groups[1]
+    workers = worker_count(n_jobs)
     prefer = _threads_or_processes(rows, columns, workers, options)
     try:
         table = solve_table(solve, rows, columns, workers, prefer, progress)
@@ -168,16 +167,13 @@ def _threads_or_processes(
     rows: Group, columns: Group | None, workers: int, options: Options
 ) -> str:
     """Threads wait for each other whenever Python runs, but processes take seconds to start."""
-    compiled = 1.0
-    for side in rows, columns or rows:
-        compiled *= sum(n <= options.small_size for n in side.sizes) / max(
-            len(side.sizes), 1
-        )
+    compiled = 1.0  # as a share of the pairs
+    for sizes in rows.sizes, (columns or rows).sizes:
+        compiled *= sum(n <= options.small_size for n in sizes) / max(len(sizes), 1)
+    each = (1 - compiled) * _OTHER_PAIR
     # Python's part of a compiled pair is so short that it holds up only many threads.
-    each = (
-        compiled * _COMPILED_PAIR * (workers > _FEW_THREADS)
-        + (1 - compiled) * _OTHER_PAIR
-    )
+    if workers > _FEW_THREADS:
+        each += compiled * _COMPILED_PAIR
     return "processes" if each * pair_count(rows, columns) > _START_UP else "threads"
 
 
@@ -210,7 +206,7 @@ def _members(
     options: Options,
 ) -> list[Member]:
     """One list's spaces, checked and prepared. Each argument is a name and a value."""
-    kernels, matrices = kernels_for("numba"), _listed(spaces[1], spaces[0])
+    kernels, matrices = kernels_for("numba"), spaces[1]
     all_weights, all_features = (
         [None] * len(matrices)
         if values is None

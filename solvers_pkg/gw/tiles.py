@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..memory import require_memory
 from ..threads import blas_threads, serial_blas
 
 # A tile has about this many points on each side: a tenth of a second on small pairs.
@@ -71,7 +70,6 @@ def solve_table(
     from tqdm.auto import tqdm
 
     shape = len(rows.sizes), len((columns or rows).sizes)
-    require_memory(8 * shape[0] * shape[1], f"{shape[0]:,} x {shape[1]:,} losses")
     losses, unconverged, blocks = np.zeros(shape), [], []
     tops, lefts = (np.cumsum([0, *side.sizes]) for side in (rows, columns or rows))
     parallel = Parallel(workers, prefer=prefer, return_as="generator_unordered")

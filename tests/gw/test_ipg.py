@@ -82,8 +82,8 @@ class TestSmallTraps:
         graph = np.random.default_rng(0).random((n, n)) < 6 / n
         assert ipg(graph, shuffled(graph), backend=backend).loss < 1e-12
 
-    @pytest.mark.parametrize("scale", [1e-4, 1e6])
-    @pytest.mark.parametrize("n", [15, 90])
+    @pytest.mark.parametrize("scale", [1e-4, 1e6, 1e120])
+    @pytest.mark.parametrize("n", [15, 200])
     def test_scale_does_not_matter(self, scale, n, backend):
         C1, C2 = cloud(n, 1), cloud(n - 3, 2)
         plain, scaled = (ipg(s * C1, s * C2, backend=backend) for s in (1, scale))

@@ -151,6 +151,7 @@ def test_ctrl_c_stops_the_work(n_jobs, monkeypatch):
         ({"features": [np.ones(9), np.ones((9, 2))]}, ValueError, "number of columns"),
         ({"features": [np.ones(9), np.full(9, np.inf)]}, ValueError, "NaN or infinity"),
         ({"features": [np.arange(9)] * 2, "metric": "cosine"}, ValueError, "no cosine"),
+        ({"spaces": [FAR] * 10**6}, ValueError, "GiB"),
         ({"n_jobs": 0}, ValueError, "n_jobs must not"),
     ],
 )

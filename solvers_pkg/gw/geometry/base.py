@@ -111,7 +111,7 @@ class Geometry(ABC):
 
     @abstractmethod
     def _closed_walks(self, C: Array, sketch: Sketch) -> Array:
-        """The diagonal of C P C P C, for a symmetric C and P = diag(weights)."""
+        """The diagonal of C P C P C over `mean_square`; C is symmetric, P = diag(weights)."""
 
     def _leading_subspace(self, A: Array, At: Array) -> Sketch:
         """Q and QᵀA, with Q from subspace iteration on A and its transpose `At`."""

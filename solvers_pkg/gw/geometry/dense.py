@@ -60,11 +60,11 @@ class DenseGeometry(Geometry):
             S = (C * scales).astype(sketch.axes.dtype, copy=False)
             paths = matmul(S, S.T)
             del S
-            return self.mean_square * ((paths * C) @ weights)
+            return (paths * C) @ weights
         # The middle C is taken on the span of the sketch and the constants.
         span = xp.hstack([xp.ones((self.size, 1)), sketch.factors[0]])
         Q = xp.ascontiguousarray(xp.linalg.qr(span)[0])
-        ends = matmul(C, weights[:, None] * Q)
+        ends = matmul(C, weights[:, None] * Q) / (self.mean_square**0.5 or 1.0)
         return (ends @ (Q.T @ matmul(C, Q)) * ends).sum(axis=1)
 
     def _centre(self, sign: int) -> Array:

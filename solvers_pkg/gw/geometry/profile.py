@@ -48,7 +48,7 @@ def signatures(C: Array, weights: Array, rms: Array, walks: Array, xp: Array) ->
     Parameters
     ----------
     C : (n, n), dense or CSR, nonnegative
-    rms, walks : (n,), the roots of (C∘C) P 1 and the diagonal of C P C P C
+    rms, walks : (n,), multiples of the root of (C∘C) P 1 and of the diagonal of C P C P C
     """
     degree = C @ weights
     divisor = xp.where(degree > 0, degree, 1.0)

@@ -23,6 +23,13 @@ def square_weights(convexity: float, left: float, right: float) -> tuple[float, 
     return convexity / 2 * balance, convexity / 2 / balance
 
 
+def _less(X: Array, weight: float, Y: Array) -> Array:
+    """X - weight·Y, written over Y: a new array would cost more than the sum."""
+    Y *= -weight
+    Y += X
+    return Y
+
+
 class Relaxed(Gradient):
     """G - a A Aᵀ T - b T B Bᵀ; at convexity 1, minus the gradient of ‖A T - T B‖² / 4.
 
@@ -61,9 +68,9 @@ class Relaxed(Gradient):
         (left, right), (a, b) = self._squares, self._weights
         if left.full:
             X = reduce(lambda X, F: kernels.matmul(F, X), left.full[::-1], plan.data)
-            G = kernels.stepped(G, -a, X)
+            G = _less(G, a, X)
         if right.full:
-            G = kernels.stepped(G, -b, reduce(kernels.matmul, right.full, plan.data))
+            G = _less(G, b, reduce(kernels.matmul, right.full, plan.data))
         return G
 
 
@@ -75,8 +82,8 @@ class SparseRelaxed(Relaxed):
         return self.terms[0].right[0].tocsc()
 
     def _full_products(self, plan: Plan) -> Array:
-        matmul, stepped = self.kernels.matmul, self.kernels.stepped
+        matmul = self.kernels.matmul
         (A,), B, (a, b) = self.terms[0].left, self._by_columns, self._weights
         TB = matmul(plan.data, B)
-        G = matmul(A, stepped(TB, -a, matmul(A, plan.data)))
-        return stepped(G, -b, matmul(TB, B))
+        G = matmul(A, _less(TB, a, matmul(A, plan.data)))
+        return _less(G, b, matmul(TB, B))

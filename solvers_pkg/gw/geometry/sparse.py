@@ -44,7 +44,9 @@ class SparseGeometry(Geometry):
         return image - image.mean(axis=0)
 
     def _closed_walks(self, C: Array, sketch: Sketch) -> Array:
-        weighted = C @ self.kernels.sparse.diags(self.weights)
+        weighted = C @ self.kernels.sparse.diags(
+            self.weights / (self.mean_square or 1.0)
+        )
         return (weighted @ C).multiply(C) @ self.weights
 
     def _centre(self, sign: int) -> Array:

@@ -59,15 +59,11 @@ class Surrogate:
     """
 
     def __init__(self, objective: Objective, jumps: bool) -> None:
-        kernels, sides, dtype = (
-            objective.kernels,
-            objective.sides,
-            objective.search_dtype,
-        )
+        kernels, dtype = objective.kernels, objective.search_dtype
         self.kernels, self.options = kernels, objective.options
         self.polytope, self.jumps = objective.polytope, jumps
         self.share, self.constant = objective.quadratic_share, objective.constant()
-        self.first, self.second = (side.profile(dtype) for side in sides)
+        self.first, self.second = (side.profile(dtype) for side in objective.sides)
         options, is_cheap = objective.options, all(objective.search_ranks())
         self.last_gap = options.low_rank_search_gap if is_cheap else options.search_gap
         self._objective, terms = objective, []
