@@ -8,7 +8,7 @@ dataset:
   - snare_seq
   - meshes[name=[human,spot],n=800]
   - tu_graphs[name=[MUTAG,BZR]]
-  - collection[name=[MUTAG,COX2,neurons],size=100]
+  - collection[name=[MUTAG,COX2,neurons],size=40]
   - qaplib[name=[chr12a,nug12,tai12b,lipa20a,bur26a,kra30a,ste36a,tai50a,lipa90a,sko100a,esc128,tai150b]]
 solver:
   - iPG[variant=[tuned,paper]]
@@ -17,7 +17,7 @@ solver:
   - SciPy-FAQ[n_starts=[1,8]]
   - FUGAL[mu=[0.1,0.5,1.0,2.0]]
   - CAJAL
-  - POT-batch[epsilon=[0.001,0.01,0.1]]
+  - POT-batch[epsilon=[0.01,0.1],inner=[10,50]]
   - POT-EPGD[epsilon=[0.0001,0.001,0.01]]
   - POT-PPA[epsilon=[0.001,0.01,0.1]]
   - POT-BAPG[epsilon=[0.001,0.01,0.1]]

@@ -1,3 +1,4 @@
+from solvers_pkg import arguments
 from solvers_pkg.bench.budget import positive_number
 from solvers_pkg.bench.gw import CollectionSolver
 from solvers_pkg.bench.outcomes import Iterate
@@ -13,7 +14,8 @@ class Solver(CollectionSolver):
     """
 
     name = "POT-batch"
-    parameters = {"epsilon": [1e-2]}
+    parameters = {"epsilon": [0.1], "inner": [10]}
 
     def all_pairs(self, collection: GWCollection) -> Iterate:
-        return pot_batch(collection, positive_number("epsilon", self.epsilon))
+        epsilon = positive_number("epsilon", self.epsilon)
+        return pot_batch(collection, epsilon, arguments.count(self.inner, "inner"))

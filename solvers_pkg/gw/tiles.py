@@ -1,6 +1,7 @@
 """Sharing a table of pairs among joblib's workers, a tile at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -74,7 +75,10 @@ def solve_table(
     tops, lefts = (np.cumsum([0, *side.sizes]) for side in (rows, columns or rows))
     parallel = Parallel(workers, prefer=prefer, return_as="generator_unordered")
     total = pair_count(rows, columns)
-    with tqdm(total=total, unit=" pairs", delay=2, disable=not progress) as bar:
+    # Even a disabled bar takes a lock between processes, which a killed one would leak.
+    with (
+        tqdm(total=total, unit=" pairs", delay=2) if progress else nullcontext() as bar
+    ):
         for tile in parallel(_tasks(solve, rows, columns, workers) if total else ()):
             for i, j, (loss, converged, entries) in tile:
                 losses[i, j] = loss
@@ -84,7 +88,8 @@ def solve_table(
                     unconverged.append((i, j))
                 if entries:
                     blocks.append((*entries, tops[i], lefts[j]))
-            bar.update(len(tile))
+            if bar is not None:
+                bar.update(len(tile))
     plans = assembled(blocks, (tops[-1], lefts[-1])) if blocks else None
     return Table(losses, sorted(unconverged), plans)
 

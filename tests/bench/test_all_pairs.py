@@ -49,7 +49,7 @@ def test_the_objective_recomputes_ipgs_losses(features):
 def test_a_loop_over_cg_and_pots_batches():
     looped = all_pairs.in_a_loop(COLLECTION, lambda pair: cg(*arrays(pair)))
     assert scores(looped)["value"] == pytest.approx(cg_mean()) and looped.converged
-    batched = scores(many_pairs.pot_batch(COLLECTION, 0.01))
+    batched = scores(many_pairs.pot_batch(COLLECTION, 0.1, 10))
     assert batched["value"] == pytest.approx(cg_mean(), rel=0.05)
 
 

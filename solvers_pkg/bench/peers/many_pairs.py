@@ -22,10 +22,11 @@ _BYTES_AN_ENTRY = 80
 _MAX_ITER = 50  # POT's default
 
 
-def pot_batch(collection: GWCollection, epsilon: float) -> Iterate:
-    """POT's proximal solver, on batches of pairs of equal sizes, so that none is padded.
+def pot_batch(collection: GWCollection, epsilon: float, inner: int) -> Iterate:
+    """POT's proximal solver, on batches of pairs of equal sizes; padding gives it NaN.
 
-    `epsilon` is in units of each pair's `loss_scale`.
+    `epsilon` is in units of each pair's `loss_scale`, and `inner` limits the steps
+    of each projection.
     """
     sizes, by_shape = collection.sizes, defaultdict(list)
     require_memory(_BYTES_AN_ENTRY * sum(sizes) ** 2 / 2, "a dense plan for each pair")
@@ -36,7 +37,7 @@ def pot_batch(collection: GWCollection, epsilon: float) -> Iterate:
         length = max(_BATCH_ENTRIES // (n * m), 1)
         batches += [alike[k : k + length] for k in range(0, len(alike), length)]
     solved = Parallel(thread_count())(
-        delayed(_batch)([pair(collection, *place) for place in batch], epsilon)
+        delayed(_batch)([pair(collection, *place) for place in batch], epsilon, inner)
         for batch in batches
     )
     ends = np.cumsum([0, *sizes])
@@ -49,14 +50,22 @@ def pot_batch(collection: GWCollection, epsilon: float) -> Iterate:
     return Iterate(assembled(blocks, (ends[-1], ends[-1])), converged=converged)
 
 
-def _batch(pairs: list[GWInstance], epsilon: float) -> tuple[np.ndarray, bool]:
+def _batch(
+    pairs: list[GWInstance], epsilon: float, inner: int
+) -> tuple[np.ndarray, bool]:
     """The plans, and whether they met POT's tolerance."""
     from ot import solve_gromov_batch
 
     C1, C2, M = zip(*map(_scaled, pairs), strict=True)
     fused = {} if M[0] is None else {"M": np.array(M), "alpha": pairs[0].alpha}
     result = solve_gromov_batch(
-        np.array(C1), np.array(C2), epsilon, max_iter=_MAX_ITER, grad="detach", **fused
+        np.array(C1),
+        np.array(C2),
+        epsilon,
+        max_iter=_MAX_ITER,
+        max_iter_inner=inner,
+        grad="detach",
+        **fused,
     )
     return result.plan, result.log["n_iter"] < _MAX_ITER - 1
 
