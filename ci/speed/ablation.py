@@ -21,8 +21,9 @@ _ROSTERS = [name for name in vars(Options) if name.endswith("roster")]
 
 
 def _without(start: str) -> dict[str, Any]:
+    """The rosters less this start; "guided" takes its place where it stood alone."""
     return {
-        name: tuple(s for s in getattr(Options, name) if s != start)
+        name: tuple(s for s in getattr(Options, name) if s != start) or ("guided",)
         for name in _ROSTERS
     }
 

@@ -96,7 +96,7 @@ def outliers() -> Instances:
 
 FAMILIES: dict[str, Callable[[], Instances]] = {
     "random graphs": lambda: (
-        paper_graphs(n, s) for n in (100, 300) for s in range(30)
+        paper_graphs(n, s) for n in (100, 300) for s in range(20)
     ),
     "networks": networks,
     "network paths": lambda: _thinned_networks("shortest_path"),

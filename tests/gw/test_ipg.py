@@ -137,6 +137,8 @@ class TestSmallTraps:
         ({"M": np.ones((4, 3))}, ValueError, "M must have shape"),
         ({"alpha": 1.5}, ValueError, "alpha must lie"),
         ({"init": -np.eye(4)}, ValueError, "init has negative"),
+        ({"options": Options(small_roster=())}, ValueError, "names no start"),
+        ({"options": Options(small_roster=("best",))}, ValueError, "a start must be"),
         ({"n_starts": 0}, ValueError, "n_starts must be at least"),
         ({"max_iter": 2.5}, TypeError, "max_iter must be an integer"),
         ({"variant": "fast"}, ValueError, "variant must be"),

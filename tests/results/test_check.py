@@ -103,6 +103,13 @@ def test_a_data_sets_own_score_is_judged_in_its_direction(check, score, worse):
     assert check(old, gw("a", **{score: 1 - worse}))[0] == 0
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "status"), [(0, 1, 0), (0, 2, 1), (500, 520, 0), (500, 530, 1)]
+)
+def test_a_count_of_wrong_edges_is_judged_as_a_share(check, before, after, status):
+    assert check(gw("a", wrong_edges=before), gw("a", wrong_edges=after))[0] == status
+
+
 def test_targets_are_frozen(check):
     old = gw("a") + gw("b")
     assert check(old, gw("a") + gw("b", final=0.5))[0] == 0

@@ -81,6 +81,8 @@ def roster(kind: Kind, lines: int, seed: int, index: int, options: Options) -> R
         name for name, start in STARTS.items() if kind.is_small or not start.greedy
     ]
     names = [arguments.choice(name, "a start", known) for name in _names(kind, options)]
+    if not names:
+        raise ValueError("a roster of the options names no start")
     # A short run must spend most of its iterations on the true loss.
     most_relaxed, most = (kind.limit + 1) // 3, options.search_iterations
     if kind.dear_size:

@@ -7,6 +7,7 @@ majority of the repetitions, or a fault that no rounding explains.
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from solvers_pkg.results import TASK_SCORES
@@ -16,11 +17,20 @@ from solvers_pkg.results.names import short_name
 from solvers_pkg.results.targets import TARGETS
 
 SCORE_TOLERANCE = 0.05
+# With this many added, one more wrong edge is always within the tolerance.
+_FEW_EDGES = 20
 WORK_FACTOR, WORK_SLACK = 1.25, 2
 #: A plan that was off the polytope already may be this many times as far off.
 VIOLATION_FACTOR = 3
 # The benchmark calls a plan infeasible beyond this.
 _FEASIBLE = 1e-6
+
+
+def score_badness(name: str, scores: pd.Series) -> pd.Series:
+    """A data set's score, on a scale where a rise of 1 is a change that matters."""
+    if name == "wrong_edges":  # a count, where the others are shares
+        scores = np.log(scores.astype(float) + _FEW_EDGES)
+    return TASK_SCORES[name] * scores / SCORE_TOLERANCE
 
 
 def judge_outcomes(
@@ -87,8 +97,11 @@ def _worse_results(entry: pd.DataFrame) -> Iterator[tuple[str, str]]:
     certain = repeatable | solved | runs.new_useless
     yield from verdict("score", "final value", "value", missed, certain)
 
-    for name, sign in TASK_SCORES.items():
-        worse = sign * (runs[f"new_{name}"] - runs[name]) > SCORE_TOLERANCE
+    for name in TASK_SCORES:
+        worse = (
+            score_badness(name, runs[f"new_{name}"]) - score_badness(name, runs[name])
+            > 1
+        )
         lost = runs[name].notna() & runs[f"new_{name}"].isna()
         yield from verdict("score", name, name, worse | lost, repeatable)
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from solvers_pkg.results import TASK_SCORES
 from solvers_pkg.results.figures import number, seconds
-from solvers_pkg.results.gate.outcomes import SCORE_TOLERANCE
+from solvers_pkg.results.gate.outcomes import score_badness
 from solvers_pkg.results.gate.times import SHORTEST_TIME, TIME_FACTOR
 from solvers_pkg.results.history.steps import find_steps
 from solvers_pkg.results.rank.entries import name_entries, told_apart
@@ -145,9 +145,9 @@ def _changes(points: pd.DataFrame, kind: Target) -> Iterator[Change]:
     yield from _steps("time", whole.time, slowness, seconds)
     name = (kind.value_name or "final value").lower()
     yield from _steps(name, whole.value, whole.quality, lambda x: number(x, 4))
-    for score, sign in TASK_SCORES.items():
+    for score in TASK_SCORES:
         known = whole[score].dropna()
-        badness = sign * known / SCORE_TOLERANCE
+        badness = score_badness(score, known)
         yield from _steps(score.replace("_", " "), known, badness, "{:.3f}".format)
 
 
