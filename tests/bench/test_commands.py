@@ -28,6 +28,7 @@ elif sys.argv[1:3] == ["env", "update"]:
 """
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("folder", RUNS)
 def test_plot_merge_and_info_work(folder, tmp_path):
     benchmark = copy_from_root(folder, tmp_path)

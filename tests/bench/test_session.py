@@ -69,6 +69,7 @@ def test_results_that_cannot_go_to_their_output_go_to_the_benchmarks(benchmark):
     assert last_rows(read_rows(saved)).status.tolist() == ["converged"]
 
 
+@pytest.mark.heavy
 def test_an_output_never_holds_an_earlier_runs_results(benchmark, tmp_path):
     solver, output = tmp_path / "mine.py", tmp_path / "out/r.parquet"
     solver.write_text(IMPORTS_HELPER)
@@ -87,6 +88,7 @@ def test_an_output_never_holds_an_earlier_runs_results(benchmark, tmp_path):
     assert not output.exists()
 
 
+@pytest.mark.heavy
 def test_the_cache_replays_only_good_runs_of_code_that_it_knows(benchmark, tmp_path):
     package = copy_from_root("solvers_pkg", tmp_path)
     edges, helper = tmp_path / "edges.txt", tmp_path / "helper.py"

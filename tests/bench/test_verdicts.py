@@ -163,6 +163,7 @@ def test_other_functions_are_other_instances():
     assert len({digest(2, 1), digest(3, 1), digest(2, 2)}) == 3
 
 
+@pytest.mark.heavy
 def test_a_busy_machine_puts_a_warning_on_the_table(benchmark, tmp_path):
     if sys.platform != "linux":
         pytest.skip("pins processes to one core")
@@ -183,6 +184,7 @@ def test_a_busy_machine_puts_a_warning_on_the_table(benchmark, tmp_path):
     assert warnings[0].startswith("Other programs disturbed 1 run")
 
 
+@pytest.mark.heavy
 def test_results_carry_the_commit_of_the_users_library_or_their_label(
     benchmark, tmp_path
 ):

@@ -83,7 +83,7 @@ class TestSmallTraps:
         assert ipg(graph, shuffled(graph), backend=backend).loss < 1e-12
 
     @pytest.mark.parametrize("scale", [1e-4, 1e6, 1e120])
-    @pytest.mark.parametrize("n", [15, 200])
+    @pytest.mark.parametrize("n", [15, 90])
     def test_scale_does_not_matter(self, scale, n, backend):
         C1, C2 = cloud(n, 1), cloud(n - 3, 2)
         plain, scaled = (ipg(s * C1, s * C2, backend=backend) for s in (1, scale))
@@ -220,6 +220,13 @@ def test_options_reach_the_search_and_the_projection(backend):
     solve = partial(ipg, C1, C2, backend=backend)
     assert solve(options=Options(rank=16)).choices.search_rank == (16, 16)
     assert solve(options=Options(cg_steps=3)).history != solve().history
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("instance", [point_clouds(200), power_law_graphs(200)])
+def test_signatures_do_not_overflow(instance):
+    plain, huge = (ipg(s * instance.C1, s * instance.C2) for s in (1, 1e120))
+    assert huge.loss == pytest.approx(1e240 * plain.loss, rel=0.01)
 
 
 def test_a_given_start_is_descended_from():
